@@ -1,0 +1,22 @@
+// Builds dist/. Plain JavaScript that needs no dev dependency, because `prepare` runs it wherever the package is installed from git.
+import { execFileSync } from "node:child_process";
+import { chmodSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import { dirname, join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { Ajv } from "ajv";
+import standalone from "ajv/dist/standalone/index.js";
+
+const root = fileURLToPath(new URL("..", import.meta.url));
+const dist = join(root, "dist");
+const tsc = join(dirname(createRequire(import.meta.url).resolve("typescript/package.json")), "bin/tsc");
+
+rmSync(dist, { recursive: true, force: true });
+mkdirSync(dist);
+execFileSync(process.execPath, [tsc, "-p", root, "--noCheck", "--types", ""], { stdio: ["ignore", 2, 2] });
+chmodSync(join(dist, "cli/main.js"), 0o755);
+
+// Compiling the schema on each run would cost 100 ms.
+const ajv = new Ajv({ allErrors: true, verbose: true, code: { source: true } });
+const schema = JSON.parse(readFileSync(join(root, "schemas/contracts.schema.json"), "utf8"));
+writeFileSync(join(dist, "validate-contracts.cjs"), standalone(ajv, ajv.compile(schema)));

@@ -1,0 +1,137 @@
+// An extension and the facts gathered about it.
+import type { Contract, FailureMode, Registry } from "./contract.ts";
+import type { Fault, Location } from "./finding.ts";
+
+/** `path` is an extension named on the command line. */
+export type Scope = "project" | "user" | "path";
+
+export interface PackageInfo {
+	root: string;
+	name: string;
+	version?: string;
+	repository?: string;
+	/** How pi's settings name it, such as `npm:pi-notes`. */
+	source?: string;
+	/** Whether it is a copy that a package manager owns, rather than someone's working folder. */
+	installed: boolean;
+}
+
+/** One file or folder that pi would hand to its loader. */
+export interface Entry {
+	path: string;
+	enabled: boolean;
+	scope: Scope;
+	/** The package's source and folder, where it comes from one. */
+	source?: string;
+	packageRoot?: string;
+}
+
+/** What pi would load, in order. */
+export interface Discovery {
+	entries: Entry[];
+	/** The enabled built-in extensions, as `builtin:NAME`. */
+	builtIns: string[];
+	missingPackages: string[];
+	/** Why pi cannot read a settings file. It then starts without those settings. */
+	settingsErrors: string[];
+}
+
+export interface Failure {
+	kind: "threw" | "exited" | "hung" | "crashed" | "provider";
+	message: string;
+	stack?: string;
+}
+
+/** What pi's loader did with one entry. */
+export interface Load {
+	path: string;
+	ms: number;
+	/** As capabilities, such as `tool:search`. */
+	registrations: string[];
+	/** The kinds of handle that the factory left open, such as `timer`. */
+	background: string[];
+	failure?: Failure;
+}
+
+export interface Incident {
+	/** The entry at fault. */
+	path: string;
+	/** The event whose handler threw. Absent where pi went down. */
+	event?: string;
+	message: string;
+	stack?: string;
+}
+
+/** A registration that the source shows. `*` in the capability stands for text that is computed at run time. */
+export interface SourceRegistration {
+	capability: string;
+	location: Location;
+	/** Whether it can happen after the factory has returned, where a load does not see it. */
+	isLate: boolean;
+}
+
+/** What the source of one entry shows on one pi. */
+export interface SourceFacts {
+	/** The files that the entry reaches. */
+	files: string[];
+	faults: Fault[];
+	registrations: SourceRegistration[];
+	/** The pi APIs that it cannot do without, as a contract's `uses` names them. */
+	uses: string[];
+	canBlockTools: boolean;
+	/** The imports that resolve to nothing, to place a load error. */
+	unresolved: { specifier: string; location: Location; isStatic: boolean }[];
+}
+
+export interface BoundContract extends Contract {
+	registry: Registry;
+	/** Its position in the registry's `extensions`. */
+	index: number;
+}
+
+/** The unit that gets a verdict: all that one contract covers, or one entry without a contract. */
+export interface Extension {
+	id: string;
+	/** Where it is, or where its contract expects it. */
+	path: string;
+	scope: Scope;
+	/** Empty where a contract names something that pi does not find. */
+	entries: Entry[];
+	package?: PackageInfo;
+	contract?: BoundContract;
+}
+
+/** An extension with all its facts. `loads` is absent where its code was not run. */
+export interface Examined extends Extension {
+	loads?: Load[];
+	sources: SourceFacts[];
+	/** What went wrong in a real session, with `--exercise`. */
+	incidents: Incident[];
+	/** What it had registered by the end of that session. */
+	observedLate?: string[];
+	/** Why it could not be checked in full. */
+	unchecked?: string;
+	/** Whether the installed pi fails to load it too, in the same scratch surroundings. */
+	failsAnyway?: boolean;
+}
+
+/** A stranger's registry never blocks start-up. */
+export function failureModeOf({ contract }: Extension): FailureMode | undefined {
+	return contract?.registry.owner === "package" ? "degrade" : contract?.failureMode;
+}
+
+export function enabledPaths(extension: { entries: Entry[] }): string[] {
+	return extension.entries.filter((entry) => entry.enabled).map((entry) => entry.path);
+}
+
+export function registrationsOf({ loads = [], observedLate = [] }: Examined): string[] {
+	return [...new Set([...loads.flatMap((load) => load.registrations), ...observedLate])].sort();
+}
+
+export function hasLoaded({ loads }: Examined): boolean {
+	return !!loads?.length && loads.every((load) => !load.failure);
+}
+
+export function locateInContract({ registry, index }: BoundContract, ...path: (string | number)[]): Location {
+	return registry.locate("extensions", index, ...path);
+}

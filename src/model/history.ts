@@ -1,0 +1,46 @@
+// Questions to the shipped history of pi's releases.
+import compare from "semver/functions/compare.js";
+import { bisect } from "./lists.ts";
+import { type History, type Members, own, type Span, type Surface } from "./surface.ts";
+
+/** The index of the newest known release that is not newer than `version`, or of the oldest. */
+export function releaseIndex(history: History, version: string): number {
+	return Math.max(0, bisect(history.releases, (release) => compare(release.version, version) <= 0) - 1);
+}
+
+export function surfaceAt(history: History, index: number): Surface {
+	const surface: Surface = Object.create(null);
+	for (const type in history.types) {
+		const spansByName = history.types[type];
+		const members: Members = {};
+		for (const name in spansByName) {
+			const span = spansByName[name]?.find(([first, last]) => first <= index && index <= last);
+			if (!span) continue;
+			members[name] = span[2] ?? {};
+			surface[type] = members;
+		}
+	}
+	return surface;
+}
+
+export function spansOf(history: History, type: string, name: string): Span[] {
+	return own(own(history.types, type), name) ?? [];
+}
+
+/** Folds the surfaces of consecutive releases into spans. */
+export function toSpans(surfaces: Surface[]): History["types"] {
+	const types: History["types"] = {};
+	for (const [index, surface] of surfaces.entries()) {
+		for (const [type, members] of Object.entries(surface)) {
+			const spansByName: Record<string, Span[]> = own(types, type) ?? Object.create(null);
+			types[type] = spansByName;
+			for (const [name, member] of Object.entries(members)) {
+				spansByName[name] ??= [];
+				const last = spansByName[name].at(-1);
+				if (last?.[1] === index - 1 && JSON.stringify(last[2] ?? {}) === JSON.stringify(member)) last[1] = index;
+				else spansByName[name].push(Object.keys(member).length > 0 ? [index, index, member] : [index, index]);
+			}
+		}
+	}
+	return types;
+}

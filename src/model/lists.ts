@@ -1,0 +1,28 @@
+// List helpers that Node 20 lacks.
+
+export function unique<T>(items: Iterable<T>): T[] {
+	return [...new Set(items)];
+}
+
+/** The value at `key`, made on first use. */
+export function remember<K, V>(map: Map<K, V>, key: K, make: () => V): V {
+	if (!map.has(key)) map.set(key, make());
+	return map.get(key) as V;
+}
+
+export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<K, T[]> {
+	const groups = new Map<K, T[]>();
+	for (const item of items) remember(groups, keyOf(item), () => []).push(item);
+	return groups;
+}
+
+/** The index of the first item that fails `isBefore`, in a list where all that pass come first. */
+export function bisect<T>(items: readonly T[], isBefore: (item: T) => boolean): number {
+	let [low, high] = [0, items.length];
+	while (low < high) {
+		const middle = (low + high) >>> 1;
+		if (isBefore(items[middle] as T)) low = middle + 1;
+		else high = middle;
+	}
+	return low;
+}

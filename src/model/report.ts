@@ -1,0 +1,108 @@
+// The result of a check. schemas/report.schema.json describes the same shape.
+import type { FailureMode } from "./contract.ts";
+import type { PackageInfo, Scope } from "./extension.ts";
+import type { Finding, Location } from "./finding.ts";
+
+export type Verdict = "ok" | "at-risk" | "broken" | "unchecked";
+
+export interface ExtensionReport {
+	id: string;
+	/** Relative to the working folder. */
+	entry: string;
+	scope: Scope;
+	package?: Omit<PackageInfo, "root">;
+	contract: { failureMode: FailureMode; piRange?: string; contractVersion?: number; registry: string } | null;
+	verdict: Verdict;
+	score: number;
+	registrations: string[];
+	loadMs: number | null;
+}
+
+export interface Skipped {
+	check: string;
+	reason: string;
+}
+
+export interface Summary {
+	extensions: number;
+	broken: number;
+	atRisk: number;
+	unchecked: number;
+	errors: number;
+	warnings: number;
+	notes: number;
+	ignored: number;
+}
+
+export interface Report {
+	schemaVersion: 1;
+	ok: boolean;
+	/** Null where no pi was found. */
+	pi: { name: string; version: string; path: string } | null;
+	summary: Summary;
+	extensions: ExtensionReport[];
+	findings: Finding[];
+	skipped: Skipped[];
+	/** Why the check could not be made in full. The exit code is then 2. */
+	error?: { message: string; advice: string };
+	/** From `compare`. */
+	comparison?: Comparison;
+	/** From `range`. */
+	ranges?: SupportedRange[];
+	/** From `fix`. */
+	repair?: Repair;
+}
+
+export interface Comparison {
+	from: NonNullable<Report["pi"]>;
+	introduced: Finding[];
+	resolved: Finding[];
+	registrations: { extension: string; gained: string[]; lost: string[] }[];
+	/** The entries between the two releases that touch this code. */
+	changelog: { version: string; text: string; extensions: string[] }[];
+	/** For each installed package that breaks. `latest` is null where npm could not be asked. */
+	updates: { package: string; installed: string; latest: string | null }[];
+}
+
+/** The first error on a release just outside a range. */
+export interface Bound extends Pick<Finding, "code" | "symbol" | "message" | "location"> {
+	version: string;
+}
+
+export interface SupportedRange {
+	extension: string;
+	/** Null where it works on no release. */
+	piRange: string | null;
+	tested: { version: string; verdict: Verdict; evidence: "observed" | "static" }[];
+	bounds: Bound[];
+	/** With --write: whether a contract now holds it. */
+	written?: boolean;
+}
+
+export interface Migrated {
+	extension: string;
+	symbol: string;
+	location: Location;
+}
+
+export interface Repair {
+	/** A unified diff. */
+	diff: string;
+	written: boolean;
+	migrated: Migrated[];
+	heldBack: (Migrated & { reason: string })[];
+	/** The new errors for which the files were restored. */
+	undoneBy: Finding[];
+}
+
+export function exitCodeOf(report: Report): 0 | 1 | 2 {
+	if (report.error) return 2;
+	return report.ok ? 0 : 1;
+}
+
+/** The report of a check that could not start. */
+export function failedReport(error: NonNullable<Report["error"]>): Report {
+	const summary = { extensions: 0, broken: 0, atRisk: 0, unchecked: 0, errors: 0, warnings: 0, notes: 0, ignored: 0 };
+	const skipped = [{ check: "all", reason: error.message }];
+	return { schemaVersion: 1, ok: false, pi: null, summary, extensions: [], findings: [], skipped, error };
+}

@@ -1,0 +1,52 @@
+// Keeps the cache within bounds.
+import { readdirSync, renameSync, rmSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { cacheFolder } from "./cache.ts";
+
+const MOST_RESULTS = 2000;
+const MOST_RESULT_BYTES = 100 * 2 ** 20;
+const MOST_RELEASES = 8;
+const HOUR = 3_600_000;
+
+function newestFirst(folder: string): { path: string; size: number; age: number }[] {
+	const items = readdirSync(folder).flatMap((name) => {
+		const stats = statSync(join(folder, name), { throwIfNoEntry: false });
+		return stats ? [{ path: join(folder, name), size: stats.size, age: Date.now() - stats.mtimeMs }] : [];
+	});
+	return items.sort((a, b) => a.age - b.age);
+}
+
+export function trimResults(): void {
+	try {
+		let bytes = 0;
+		for (const [index, { path, size }] of newestFirst(join(cacheFolder(), "results")).entries()) {
+			bytes += size;
+			if (index >= MOST_RESULTS || bytes > MOST_RESULT_BYTES) rmSync(path, { force: true });
+		}
+	} catch {
+		// There is no cache, or it is not ours to change.
+	}
+}
+
+/** Also removes what a killed install left. Anything touched in the last hour may be in use. */
+export function trimReleases(): void {
+	for (const [index, { path, age }] of newestFirst(join(cacheFolder(), "pi")).entries()) {
+		if (age < HOUR || (index < MOST_RELEASES && /[\\/][\d.]+(-[\w.]+)?$/.test(path))) continue;
+		try {
+			// A release must never be seen half removed.
+			renameSync(path, `${path}_old`);
+			rmSync(`${path}_old`, { recursive: true, force: true });
+		} catch {
+			// Another run is removing it.
+		}
+	}
+}
+
+export function sizeOf(path: string): number {
+	if (!statSync(path, { throwIfNoEntry: false })) return 0;
+	const files = readdirSync(path, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
+	return files.reduce(
+		(bytes, file) => bytes + (statSync(join(file.parentPath, file.name), { throwIfNoEntry: false })?.size ?? 0),
+		0,
+	);
+}
