@@ -1,0 +1,133 @@
+// Joins what pi would load with the contracts that cover it.
+import { basename, dirname, join, parse, resolve, sep } from "node:path";
+import { type Contract, REGISTRY_FILE, type Registry } from "../../model/contract.ts";
+import type { BoundContract, Entry, Extension, PackageInfo } from "../../model/extension.ts";
+import { groupBy } from "../../model/lists.ts";
+import type { Disk } from "../../platform/disk.ts";
+import { isInside, relativePath } from "../../platform/files.ts";
+import { manifestIn, packageAround } from "../../platform/packages.ts";
+
+/** A package's source without its version or ref: `npm:name`, `git:host/owner/name`. */
+export function packageIdentity(source: string): string | undefined {
+	if (source.startsWith("npm:")) return /^npm:@?[^@]+/.exec(source)?.[0];
+	const repository = /^(?:git:|(?=\w+:\/\/))(?:\w+:\/\/|\/\/)?(?:[^@/]+@)?([^@#]+)/.exec(source)?.[1];
+	return repository && `git:${repository.replace(/:(?!\d+\/)/, "/").replace(/(\.git)?\/*$/, "")}`;
+}
+
+export function packageOf(disk: Disk, { path, scope, source, packageRoot }: Entry): PackageInfo | undefined {
+	const around =
+		scope === "path" || path.includes(`${sep}node_modules${sep}`)
+			? packageAround(disk, disk.isFolder(path) ? path : dirname(path))
+			: undefined;
+	const root = packageRoot ?? around;
+	const manifest = root ? manifestIn(disk, root) : undefined;
+	const identity = source && packageIdentity(source);
+	const installed =
+		!!identity ||
+		disk.real(path).includes(`${sep}node_modules${sep}`) ||
+		/[\\/]\.\w+[\\/](agent[\\/])?git[\\/]/.test(path);
+	if (!root || !(installed || manifest?.pi || (manifest && source))) return undefined;
+	const repository = typeof manifest?.repository === "string" ? manifest.repository : manifest?.repository?.url;
+	const text = (value: unknown): string | undefined => (typeof value === "string" ? value : undefined);
+	return {
+		root,
+		name: text(manifest?.name) ?? basename(root),
+		version: text(manifest?.version),
+		repository: text(repository) ?? (identity?.startsWith("git:") ? identity.slice(4) : undefined),
+		source: identity,
+		installed,
+	};
+}
+
+/** Where a registry for this entry may be: beside its package.json, or in the folder that lists it. */
+export function registriesNear(disk: Disk, entry: Entry): string[] {
+	const folders = [
+		packageOf(disk, entry)?.root ?? [],
+		entry.scope === "path" ? [dirname(entry.path), dirname(dirname(entry.path))] : [],
+	].flat();
+	return folders.map((folder) => join(folder, REGISTRY_FILE));
+}
+
+export function contractPath({ entry }: Contract, registry: Registry): string | undefined {
+	return entry === undefined ? undefined : resolve(dirname(registry.file), entry.replaceAll("\\", "/"));
+}
+
+/** The registries in `binding` must be met in full. The others only speak for the entries that are being checked. */
+export function bindContracts(disk: Disk, entries: Entry[], registries: Registry[], binding: Registry[]): Extension[] {
+	const contracts = registries.flatMap((registry) =>
+		registry.contracts.map((contract, index): BoundContract => ({ ...contract, registry, index })),
+	);
+	const covers = (contract: BoundContract, entry: Entry): boolean => {
+		const path = contractPath(contract, contract.registry);
+		if (path) return isInside(disk.real(path), disk.real(entry.path)) || isInside(path, entry.path);
+		return !!entry.source && packageIdentity(entry.source) === packageIdentity(contract.package ?? "");
+	};
+	// The user's word goes before an author's, the stricter contract before the laxer, and a file's before its folder's.
+	const rank = (contract: BoundContract): number[] => [
+		Number(contract.registry.owner === "package"),
+		Number(contract.failureMode !== "fatal"),
+		-(contract.entry?.length ?? 0),
+	];
+	const ranked = contracts.toSorted(
+		(a, b) =>
+			rank(a)
+				.map((value, index) => value - (rank(b)[index] ?? 0))
+				.find(Boolean) ?? 0,
+	);
+	const owned = groupBy(
+		entries,
+		(entry): BoundContract | Entry => ranked.find((contract) => covers(contract, entry)) ?? entry,
+	);
+
+	const extensions: Extension[] = [];
+	for (const [owner, group] of owned) {
+		const [first] = group as [Entry];
+		const contract = "registry" in owner ? owner : undefined;
+		if (!group.some(({ enabled }) => enabled) && !(contract && binding.includes(contract.registry))) continue;
+		const info = packageOf(disk, first);
+		const path =
+			group.length === 1
+				? first.path
+				: ((contract && contractPath(contract, contract.registry)) ?? info?.root ?? first.path);
+		const isAlone = !info || entries.filter((other) => other.enabled && isInside(info.root, other.path)).length === 1;
+		extensions.push({
+			id: contract?.id ?? defaultId(first, info, isAlone),
+			path,
+			scope: first.scope,
+			entries: group,
+			package: info,
+			contract,
+		});
+	}
+	for (const contract of contracts) {
+		const { registry } = contract;
+		if (!binding.includes(registry) || entries.some((entry) => covers(contract, entry))) continue;
+		extensions.push({
+			id: contract.id,
+			path: contractPath(contract, registry) ?? registry.file,
+			scope: registry.owner === "user" ? "user" : "project",
+			entries: [],
+			contract,
+		});
+	}
+	return withUniqueIds(extensions);
+}
+
+function defaultId({ path }: Entry, info: PackageInfo | undefined, isAlone: boolean): string {
+	const { name, dir } = parse(path);
+	const short = name === "index" ? basename(/^(src|dist|lib)$/.test(basename(dir)) ? dirname(dir) : dir) : name;
+	if (!info) return short;
+	return isAlone
+		? info.name
+		: `${info.name}/${name === "index" ? relativePath(info.root, dir).replace(/^extensions\//, "") : short}`;
+}
+
+function withUniqueIds(extensions: Extension[]): Extension[] {
+	const taken = new Set<string>();
+	for (const extension of extensions.toSorted((a, b) => Number(!a.contract) - Number(!b.contract))) {
+		const { id } = extension;
+		for (let number = 2; taken.has(extension.id); number++) extension.id = `${id}-${number}`;
+		taken.add(extension.id);
+	}
+	return extensions;
+}

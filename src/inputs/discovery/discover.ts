@@ -1,0 +1,65 @@
+// What pi would load here, or what the given paths hold.
+import { dirname, join } from "node:path";
+import { CannotCheck } from "../../model/errors.ts";
+import type { Discovery, Entry } from "../../model/extension.ts";
+import type { Host } from "../../model/host.ts";
+import { cached, type Workspace } from "../../platform/cached.ts";
+import type { Disk } from "../../platform/disk.ts";
+import { isInside, relativePath } from "../../platform/files.ts";
+import { cannotRunPi } from "../probe/load.ts";
+import type { Probe } from "../probe/probe.ts";
+import type { DiscoverRequest } from "../probe/protocol.ts";
+import { configuredIn, entriesAt, isPackage } from "./conventions.ts";
+
+/** Without `probe`, pi cannot run on this Node. */
+export function discover(
+	workspace: Workspace,
+	host: Host,
+	request: DiscoverRequest,
+	probe?: () => Probe,
+): Promise<Discovery> {
+	const key = ["discovery", host.path, host.version, request, !!probe, process.env.HOME, process.env.PATH];
+	return cached(workspace, key, async (disk) => {
+		const { cwd, paths, configured, configDir, agentDir } = request;
+		const absent = paths.find((path) => !disk.exists(path));
+		if (absent)
+			throw new CannotCheck(
+				`${relativePath(cwd, absent)} does not exist.`,
+				"Give the path of an extension's file, folder or package.",
+			);
+		const packages = paths.filter((path) => disk.isFolder(path) && isPackage(disk, path));
+		const found: Discovery =
+			probe && (configured !== "none" || packages.length > 0)
+				? await askPi(disk, probe(), { ...request, paths: packages })
+				: { entries: [], builtIns: [], missingPackages: [], settingsErrors: [] };
+		const named = paths.flatMap((path): Entry[] => {
+			const resolved = found.entries.filter(
+				(entry) => packages.includes(path) && entry.scope === "path" && isInside(path, entry.path),
+			);
+			return resolved.length > 0
+				? resolved
+				: entriesAt(disk, path, configDir).map((file) => ({ path: file, enabled: true, scope: "path" }));
+		});
+		const project =
+			configured === "all" || configured === "untrusted" ? configuredIn(disk, join(cwd, configDir), "project") : [];
+		// This also watches the usual places, for a pi whose file access the probe cannot record.
+		const conventional = configured === "none" ? [] : [...project, ...configuredIn(disk, agentDir, "user")];
+		const seen = new Set<string>();
+		const entries = [...named, ...(probe ? found.entries.filter(({ scope }) => scope !== "path") : conventional)];
+		return { ...found, entries: entries.filter(({ path }) => !seen.has(disk.real(path)) && seen.add(disk.real(path))) };
+	});
+}
+
+async function askPi(disk: Disk, probe: Probe, request: DiscoverRequest): Promise<Discovery> {
+	const { consulted, ...discovery } = await probe.ask("discover", request).catch((error: Error) => {
+		throw /^The process|stopped answering/.test(error.message)
+			? cannotRunPi(error)
+			: new CannotCheck(
+					`pi could not list the extensions: ${error.message}`,
+					"Check the `extensions` and `packages` lists in pi's settings.json files.",
+				);
+	});
+	for (const path of consulted) disk.watch(path);
+	for (const { path } of discovery.entries) disk.watch(dirname(path));
+	return discovery;
+}

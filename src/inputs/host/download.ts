@@ -1,0 +1,108 @@
+// Installs a pi release into the cache, once.
+import { existsSync, renameSync, utimesSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import lt from "semver/functions/lt.js";
+import valid from "semver/functions/valid.js";
+import { CannotCheck, messageOf } from "../../model/errors.ts";
+import { OLDEST_LOADABLE_PI, PI_PACKAGE } from "../../model/host.ts";
+import { shorten } from "../../model/text.ts";
+import { cacheFolder, makePrivateFolder } from "../../platform/cache.ts";
+import { trimReleases } from "../../platform/cache-limits.ts";
+import { withScratchFolder } from "../../platform/cleanup.ts";
+import { run } from "../../platform/run.ts";
+
+/** Runs npm away from the project, whose .npmrc could otherwise choose the code that is downloaded and run. */
+async function npm(args: string[], folder: string, failure: string): Promise<string> {
+	const quiet = ["--loglevel=error", "--no-audit", "--no-fund", "--no-update-notifier", "--fetch-retries=1"];
+	const { status, stdout, stderr } = await run(
+		"npm",
+		[...args, ...quiet, "--fetch-retry-mintimeout=500", "--prefix", folder],
+		{ cwd: folder },
+	);
+	if (status === 0) return stdout;
+	const cause = stderr
+		.replace(/^npm (error|ERR!) ?/gm, "")
+		.split("\n")
+		.slice(0, 3)
+		.join(" ");
+	throw new CannotCheck(
+		`${failure}: ${shorten(cause.trim(), 300)}`,
+		"Check the version, the network and npm's registry setting, or give --pi the folder of an installed pi.",
+	);
+}
+
+/** One field of a published package, as `npm view` gives it. */
+export async function viewPackage<T>(spec: string, field: string): Promise<T | undefined> {
+	const json = await withScratchFolder((folder) =>
+		npm(["view", spec, field, "--json"], folder, `Could not look up ${spec}`),
+	);
+	return json.trim() ? JSON.parse(json) : undefined;
+}
+
+/** The package folder of the release that a user asked for: a version, or `latest`. */
+export async function downloadLoadablePi(spec: string, onProgress?: (line: string) => void): Promise<string> {
+	const version =
+		spec === "latest" ? String(await viewPackage(PI_PACKAGE, "dist-tags.latest")) : spec.replace(/^v/, "");
+	if (!valid(version) || lt(version, OLDEST_LOADABLE_PI))
+		throw new CannotCheck(`pi ${version} cannot be loaded.`, `Choose a release from ${OLDEST_LOADABLE_PI} on.`);
+	return downloadPi(version, onProgress);
+}
+
+/** The package folder of a release. It appears whole or not at all. */
+export async function downloadPi(
+	version: string,
+	onProgress?: (line: string) => void,
+	name = PI_PACKAGE,
+): Promise<string> {
+	const root = join(cacheFolder(), "pi", version);
+	const folder = join(root, "node_modules", name);
+	if (existsSync(root)) {
+		markUsed(root);
+		return folder;
+	}
+	try {
+		makePrivateFolder(dirname(root));
+	} catch (error) {
+		throw new CannotCheck(
+			`Could not install pi ${version}: ${messageOf(error)}`,
+			"Set XDG_CACHE_HOME to a folder that you can write to.",
+		);
+	}
+	onProgress?.(`Installing pi ${version} into the cache (once, about 170 MB)…`);
+	const overrides = Object.fromEntries((await siblingsOf(name, version)).map((sibling) => [sibling, version]));
+	await withScratchFolder(async (staging) => {
+		writeFileSync(
+			join(staging, "package.json"),
+			JSON.stringify({ private: true, dependencies: { [name]: version }, overrides }),
+		);
+		await npm(["install", "--ignore-scripts"], staging, `Could not install pi ${version}`);
+		try {
+			renameSync(staging, root);
+		} catch (error) {
+			// Another run may have finished the same install first.
+			if (!existsSync(root)) throw error;
+		}
+	}, dirname(root));
+	trimReleases();
+	onProgress?.(`Installed pi ${version}.`);
+	return folder;
+}
+
+/** Older releases give their sibling packages caret ranges, so a plain install would mix in later ones. */
+async function siblingsOf(name: string, version: string): Promise<string[]> {
+	const dependencies = (await viewPackage<Record<string, string>>(`${name}@${version}`, "dependencies")) ?? {};
+	const loose = Object.keys(dependencies).filter(
+		(other) => dirname(other) === dirname(name) && dependencies[other] === `^${version}`,
+	);
+	const published = await Promise.all(loose.map((sibling) => viewPackage<string[]>(sibling, "versions")));
+	return loose.filter((_, index) => published[index]?.includes(version));
+}
+
+/** The cache drops the releases that were used longest ago. */
+function markUsed(root: string): void {
+	try {
+		utimesSync(root, new Date(), new Date());
+	} catch {
+		// A read-only cache still serves what it holds.
+	}
+}

@@ -1,0 +1,62 @@
+// What the doctor and its probe say to each other: one JSON value a line, both ways, on descriptor 3.
+// Extensions own the standard streams, and may print or read anything there.
+import type { Discovery, Failure, Load } from "../../model/extension.ts";
+import type { BuiltIns } from "../../model/host.ts";
+
+export const CHANNEL = 3;
+
+export interface DiscoverRequest {
+	cwd: string;
+	agentDir: string;
+	configDir: string;
+	builtInExtensions: string[];
+	/** Files and folders to resolve as `-e` would. */
+	paths: string[];
+	/** Whose settings and folders to read. An `untrusted` project is listed, but its settings cannot name a program to run. */
+	configured: "none" | "user" | "untrusted" | "all";
+}
+
+export interface LoadRequest {
+	paths: string[];
+	cwd: string;
+	scratch: string;
+	seconds: number;
+}
+
+export interface InspectRequest {
+	specifiers: string[];
+	scratch: string;
+	/** pi's unbundled `dist` folder. A standalone binary has none. */
+	dist?: string;
+}
+
+/** The names on a value at run time. A class has `prototype` too. */
+export interface Shape {
+	keys: string[];
+	prototype?: string[];
+}
+
+export interface Inspection {
+	/** The exports of each specifier that the loader serves. A primitive has no shape. */
+	modules: Record<string, Record<string, Shape | null>>;
+	/** The members of the live objects that extensions are handed, by type name. */
+	objects: Record<string, string[]>;
+	builtIns: Partial<BuiltIns>;
+}
+
+export interface Tasks {
+	/** `consulted` lists the paths that pi looked at. */
+	discover: { request: DiscoverRequest; result: Discovery & { consulted: string[] } };
+	load: { request: LoadRequest; result: null };
+	inspect: { request: InspectRequest; result: Inspection };
+}
+
+export type Command = { [Task in keyof Tasks]: { task: Task; request: Tasks[Task]["request"] } }[keyof Tasks];
+
+export type Message =
+	| { event: "loading"; path: string }
+	| { event: "loaded"; load: Load }
+	| { event: "failed"; path: string; failure: Failure }
+	| { event: "spawned"; pid: number }
+	| { event: "done"; result: unknown }
+	| { event: "error"; message: string };

@@ -1,0 +1,254 @@
+// Reads pi's .d.ts files into a surface, with the TypeScript checker.
+import {
+	type Checker,
+	API as Compiler,
+	SymbolFlags,
+	type Symbol as TsSymbol,
+	type Type,
+	TypeFlags,
+} from "typescript/sync";
+import { unique } from "../../model/lists.ts";
+import {
+	ANY_KEY,
+	API,
+	ELEMENT,
+	EVENTS,
+	type Member,
+	type Members,
+	parameter,
+	RESULT,
+	STRING,
+	type Surface,
+} from "../../model/surface.ts";
+
+/** Names made from a place stop here, which ends types that contain themselves. */
+const LONGEST_PLACE = 6;
+
+export interface Declared {
+	surface: Surface;
+	/** The methods that each class declares. The run time must have them on the prototype. */
+	methods: Map<string, Set<string>>;
+}
+
+/** `entryFiles` has the .d.ts of each `module:…` type. Only types declared below `isOwnFile` are described. */
+export function readDeclarations(
+	entryFiles: Record<string, string>,
+	cwd: string,
+	isOwnFile: (file: string) => boolean,
+): Declared {
+	const compiler = new Compiler({ cwd });
+	try {
+		const program = compiler.createProgram(unique(Object.values(entryFiles)), {
+			skipLibCheck: true,
+			strict: true,
+			noEmit: true,
+			types: [],
+		});
+		const reader = new Reader(program.getProject().checker, isOwnFile);
+		for (const [module, file] of Object.entries(entryFiles)) reader.readModule(module, file);
+		reader.finish();
+		return { surface: reader.surface, methods: reader.methods };
+	} finally {
+		compiler.close();
+	}
+}
+
+class Reader {
+	readonly surface: Surface = {};
+	readonly methods = new Map<string, Set<string>>();
+	private readonly checker: Checker;
+	private readonly isOwnFile: (file: string) => boolean;
+	private readonly seen = new Set<string>();
+	private readonly queue: [name: string, variants: Type[]][] = [];
+
+	constructor(checker: Checker, isOwnFile: (file: string) => boolean) {
+		this.checker = checker;
+		this.isOwnFile = isOwnFile;
+	}
+
+	readModule(module: string, file: string): void {
+		const { checker } = this;
+		const moduleSymbol = checker.getSymbolOfSourceFile(file);
+		const members: Members = {};
+		for (const exported of moduleSymbol ? checker.getExportsOfModule(moduleSymbol) : []) {
+			const symbol = exported.flags & SymbolFlags.Alias ? checker.getAliasedSymbol(exported) : exported;
+			if (symbol.flags & SymbolFlags.Value) members[exported.name] = this.member(symbol, exported.name);
+			// An annotation can name a type that no value leads to.
+			else if (symbol.flags & SymbolFlags.Interface)
+				this.nameOf([checker.getDeclaredTypeOfSymbol(symbol)], symbol.name);
+		}
+		this.surface[module] = members;
+	}
+
+	finish(): void {
+		for (const [name, variants] of this.queue) {
+			const described = variants.map((variant) => this.membersOf(name, variant));
+			// Two packages may each declare a type of one name. It then counts as their union.
+			if (this.surface[name]) described.push(this.surface[name]);
+			const members: Members = Object.create(null);
+			for (const [key, member] of described.flatMap(Object.entries)) {
+				const inAll = described.every((variant) => Object.hasOwn(variant, key));
+				members[key] = { ...member, ...members[key], ...(!inAll && { optional: true }) };
+			}
+			this.surface[name] = members;
+		}
+	}
+
+	private member(symbol: TsSymbol, place: string): Member {
+		const type = this.checker.getTypeOfSymbol(symbol);
+		// A .d.ts gives private members no type.
+		if (
+			type.flags & TypeFlags.Any &&
+			symbol.flags & SymbolFlags.ClassMember &&
+			(symbol.getParent()?.flags ?? 0) & SymbolFlags.Class
+		)
+			return { internal: true };
+		const marks = this.checker.getJsDocTagsOfSymbol(symbol).filter((tag) => tag.name === "deprecated");
+		// One deprecated overload says nothing about the others.
+		const isDeprecated = marks.length > 0 && marks.length >= type.getCallSignatures().length;
+		return {
+			...this.leadingTo([type], place),
+			...(symbol.flags & SymbolFlags.Optional ? { optional: true } : {}),
+			...(isDeprecated && { deprecated: (marks[0]?.text ?? "").replace(/\s+/g, " ").trim() }),
+		};
+	}
+
+	private leadingTo(types: Type[], place: string): Member {
+		const to = this.nameOf(types, place);
+		return to ? { to } : {};
+	}
+
+	/** The name under which the union of `types` is described, if it is worth describing. */
+	private nameOf(types: Type[], place: string): string | undefined {
+		if (place.split(/[.([]/).length > LONGEST_PLACE) return undefined;
+		const variants = unique(types.flatMap((type) => this.variantsOf(type)));
+		if (variants.length > 0 && variants.every((variant) => variant.flags & TypeFlags.StringLike)) return STRING;
+		if (variants.some((variant) => variant.flags & (TypeFlags.Any | TypeFlags.Unknown))) return undefined;
+		const objects = variants.filter((variant) => this.isOwn(variant));
+		if (objects.length === 0) return undefined;
+		const alias =
+			types.length === 1 && objects.length > 1 ? types[0]?.getNonNullableType().getAliasSymbol() : undefined;
+		const names = objects.map((object) => this.declaredName(object, place));
+		if (objects.length === 1 && names[0] === "") return undefined;
+		const isAliased =
+			alias && this.declares(alias) && objects.every((object) => object.getCallSignatures().length === 0);
+		const name = isAliased
+			? alias.name
+			: names.every(Boolean) && names.length <= 3
+				? unique(names).sort().join("|")
+				: place;
+		// Each instance of a generic type is described by its declaration.
+		const generalised = objects.map((object) =>
+			object.isTypeReference() && !this.elementsOf(object) ? object.getTarget() : object,
+		);
+		const key = `${name} ${name.endsWith("[]") ? "" : generalised.map((object) => object.id)}`;
+		if (!this.seen.has(key)) {
+			this.seen.add(key);
+			this.queue.push([name, generalised]);
+		}
+		return name;
+	}
+
+	/** What a value of this type can be once it is awaited and defined. */
+	private variantsOf(type: Type): Type[] {
+		if (type.isUnionType()) return type.getTypes().flatMap((variant) => this.variantsOf(variant));
+		if (type.flags & (TypeFlags.Undefined | TypeFlags.Null | TypeFlags.Void | TypeFlags.Never)) return [];
+		if (type.flags & TypeFlags.Instantiable && !(type.flags & TypeFlags.StringLike)) {
+			const constraint = this.checker.getBaseConstraintOfType(type);
+			return constraint && constraint !== type ? this.variantsOf(constraint) : [this.checker.getUnknownType()];
+		}
+		if (type.isTypeReference() && type.getSymbol()?.name === "Promise") {
+			return this.checker.getTypeArguments(type).flatMap((awaited) => this.variantsOf(awaited));
+		}
+		return [this.classBehind(type) ?? type];
+	}
+
+	/** A `Pick` of a class hides members from the compiler only: the object is a whole instance. */
+	private classBehind(type: Type): Type | undefined {
+		const owner = type.isMappedType() ? type.getProperties()[0] : undefined;
+		const parent = owner && this.checker.getRootSymbols(owner)[0]?.getParent();
+		return parent && parent.flags & SymbolFlags.Class ? this.checker.getDeclaredTypeOfSymbol(parent) : undefined;
+	}
+
+	private elementsOf(type: Type): readonly Type[] | undefined {
+		return type.isTypeReference() && this.checker.isArrayType(type) ? this.checker.getTypeArguments(type) : undefined;
+	}
+
+	private declares(symbol: TsSymbol | undefined): boolean {
+		return !!symbol?.declarations.some((declaration) => this.isOwnFile(declaration.path));
+	}
+
+	private isOwn(type: Type): boolean {
+		if (type.isIntersectionType())
+			return type.getTypes().every((part) => part.isObjectType()) && type.getTypes().some((part) => this.isOwn(part));
+		if (!type.isObjectType()) return false;
+		if (type.isMappedType()) return type.getProperties().some((property) => this.declares(property));
+		return !!this.elementsOf(type) || this.declares(type.getSymbol());
+	}
+
+	/** Undefined for a type without a name. Empty for a list of things that are not described. */
+	private declaredName(type: Type, place: string): string | undefined {
+		const elements = this.elementsOf(type);
+		if (elements) {
+			const element = this.nameOf([...elements], `${place}[0]`);
+			return element ? `${element}[]` : "";
+		}
+		const symbol = type.getSymbol();
+		if (symbol && symbol.flags & SymbolFlags.Class && type.isObjectType() && !type.isTypeReference())
+			return `typeof ${symbol.name}`;
+		if (symbol && symbol.flags & (SymbolFlags.Class | SymbolFlags.Interface) && type.isTypeReference())
+			return symbol.name;
+		if (type.getCallSignatures().length > 0) return undefined;
+		if (symbol && symbol.flags & SymbolFlags.Interface) return symbol.name;
+		const alias = type.getAliasSymbol();
+		return this.declares(alias) ? alias?.name : undefined;
+	}
+
+	private membersOf(name: string, type: Type): Members {
+		const elements = this.elementsOf(type);
+		if (elements) return { [ELEMENT]: this.leadingTo([...elements], `${name.replace(/\[\]$/, "")}`) };
+		const members: Members = Object.create(null);
+		const signatures = [...type.getCallSignatures(), ...type.getConstructSignatures()];
+		if (signatures.length > 0)
+			members[RESULT] = this.leadingTo(
+				signatures.map((signature) => signature.getReturnType()),
+				`${name}()`,
+			);
+		const overloads = signatures.map((signature) =>
+			signature.getParameters().map((symbol) => this.checker.getTypeOfSymbol(symbol)),
+		);
+		if (name === `${API}.on`) this.readEvents(overloads);
+		else {
+			for (let index = 0; overloads.some((overload) => overload[index]); index++) {
+				const member = this.leadingTo(
+					overloads.flatMap((overload) => overload[index] ?? []),
+					name + parameter(index),
+				);
+				if (member.to) members[parameter(index)] = member;
+			}
+		}
+		if (type.getStringIndexType()) members[ANY_KEY] = {};
+		for (const property of type.getProperties()) {
+			if (/^(__@|__#|#|prototype$)/.test(property.name)) continue;
+			// An inherited member keeps the name of the type that declares it.
+			const declaring = (this.checker.getRootSymbols(property)[0] ?? property).getParent();
+			const isNamed =
+				declaring && declaring.flags & (SymbolFlags.Class | SymbolFlags.Interface) && !name.startsWith("typeof ");
+			members[property.name] = this.member(property, `${isNamed ? declaring.name : name}.${property.name}`);
+			if (property.flags & SymbolFlags.Method && !(property.flags & SymbolFlags.Optional)) {
+				this.methods.set(name, (this.methods.get(name) ?? new Set<string>()).add(property.name));
+			}
+		}
+		return members;
+	}
+
+	private readEvents(overloads: Type[][]): void {
+		const events: Members = {};
+		for (const [names, handler] of overloads) {
+			for (const name of names && handler ? this.variantsOf(names) : []) {
+				if (name.isStringLiteralType()) events[name.value] = this.leadingTo([handler as Type], `event:${name.value}`);
+			}
+		}
+		this.surface[EVENTS] = events;
+	}
+}

@@ -1,0 +1,89 @@
+// Gathers all that is known of one pi: its surface, its changelog and the shipped history.
+import { readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import compare from "semver/functions/compare.js";
+import valid from "semver/functions/valid.js";
+import { releaseIndex, surfaceAt } from "../../model/history.ts";
+import type { Host } from "../../model/host.ts";
+import type { Skipped } from "../../model/report.ts";
+import { type ChangelogEntry, type History, MODULES, type Surface, type Target } from "../../model/surface.ts";
+import { cached, type Workspace } from "../../platform/cached.ts";
+import type { Disk } from "../../platform/disk.ts";
+import { ownFile } from "../../platform/self.ts";
+import { splitSections } from "../changelog/sections.ts";
+import { codeDigest } from "./install.ts";
+
+let shipped: History | undefined;
+
+export function shippedHistory(): History {
+	shipped ??= JSON.parse(readFileSync(ownFile("data/history.json"), "utf8")) as History;
+	return shipped;
+}
+
+/** What sets one install apart from the shipped history. For an unchanged known release that is nothing. */
+export interface Install {
+	/** Changes whenever the surface or the changelog can have. */
+	id: string;
+	version: string;
+	surface?: Surface;
+	newEntries: ChangelogEntry[];
+	skipped: Skipped[];
+}
+
+/** A known release, without its files. */
+export function shippedInstall(version: string): Install {
+	return { id: `shipped ${version}`, version, newEntries: [], skipped: [] };
+}
+
+export function readInstall(workspace: Workspace, host: Host, canRun: boolean): Promise<Install> {
+	return cached(workspace, ["install", host.path, host.version], async (disk) => {
+		const history = shippedHistory();
+		const index = releaseIndex(history, host.version);
+		const code = host.script ? codeDigest(disk, host) : disk.watch(host.path);
+		const skipped: Skipped[] = [];
+		const newEntries = await readChangelog(disk, host, history, skipped);
+		const install = {
+			id: JSON.stringify([host.version, code, newEntries]),
+			version: host.version,
+			newEntries,
+			skipped,
+		};
+		const nearest = history.releases[index];
+		if (nearest?.code === code && nearest.version === host.version) return install;
+		if (!canRun || (!host.script && nearest?.version !== host.version)) {
+			const what = canRun ? "It has no type files, so what only they tell" : "It cannot run here, so its API";
+			skipped.push({ check: "surface", reason: `${what} is taken from pi ${nearest?.version}.` });
+		}
+		if (!canRun) return install;
+		const { deriveSurface } = await import("./derive.ts");
+		return {
+			...install,
+			surface: await deriveSurface(disk, host, surfaceAt(history, index), Object.keys(history.types[MODULES] ?? {})),
+		};
+	});
+}
+
+export function targetOf({ version, surface, newEntries }: Install): Target {
+	const history = shippedHistory();
+	const isReparsed = (entry: ChangelogEntry): boolean => newEntries.some((other) => other.version === entry.version);
+	const changelog = [...history.changelog.filter((entry) => !isReparsed(entry)), ...newEntries]
+		.filter((entry) => compare(entry.version, version) <= 0)
+		.sort((a, b) => compare(a.version, b.version));
+	return { version, surface: surface ?? surfaceAt(history, releaseIndex(history, version)), changelog, history };
+}
+
+/** Parses the sections that the shipped history has not seen in this form. */
+async function readChangelog(disk: Disk, host: Host, history: History, skipped: Skipped[]): Promise<ChangelogEntry[]> {
+	const file = join(host.script ? host.path : dirname(host.path), "CHANGELOG.md");
+	const sections = disk.isFile(file) ? splitSections(disk.text(file)).filter((section) => valid(section.version)) : [];
+	if (sections.length === 0 && host.script) {
+		const newest = history.releases.at(-1)?.version;
+		skipped.push({
+			check: "changelog",
+			reason: `This pi has no readable CHANGELOG.md. The shipped entries, up to ${newest}, are used.`,
+		});
+	}
+	const known = new Set(history.parsedSections);
+	const unknown = sections.filter((section) => !known.has(section.digest) && compare(section.version, "0.50.0") >= 0);
+	return unknown.length === 0 ? [] : unknown.flatMap((await import("../changelog/parse.ts")).parseSection);
+}
