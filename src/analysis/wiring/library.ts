@@ -1,0 +1,106 @@
+// How values pass through JavaScript's own library, and through the helpers that bundlers write.
+import { ELEMENT } from "../../model/surface.ts";
+import type { Flow } from "../flow.ts";
+import { Slot, type Value } from "../graph.ts";
+import { bindingOf, isGlobal } from "../scopes.ts";
+import { argumentsOf, calleeOf, isMember, keyOf, memberName, parametersOf, type Syntax, unwrap } from "../syntax.ts";
+import { callFunction, resultSlot } from "./functions.ts";
+
+const RETURNS_ITS_ARGUMENTS = /^(Object\.(assign|freeze|seal|create)|Promise\.(resolve|all)|Array\.from)$/;
+const RETURNS_ITS_RECEIVER = /^(bind|catch|finally)$/;
+const STORES = /^(push|unshift|add|set)$/;
+const RETURNS_AN_ELEMENT = /^(get|at|pop|shift|find|findLast|deref)$/;
+const RETURNS_THE_LIST = /^(filter|slice|values|reverse|toReversed|sort|toSorted|concat)$/;
+const VISITS_ELEMENTS = /^(forEach|map|flatMap|filter|find|findLast|findIndex|findLastIndex|some|every)$/;
+
+export function wireLibraryCall(flow: Flow, call: Syntax, callee: Syntax): void {
+	const args = argumentsOf(call);
+	const self = flow.slot(call);
+	if (call.kind === "new_expression" && isGlobal(callee, "Map", "Set", "WeakMap", "WeakSet")) {
+		flow.onWanted(self, () => flow.make("list", call));
+		if (callee.text === "Set") flow.edge(flow.slot(args[0]), self);
+	} else if (isMember(callee)) {
+		const receiver = callee.field("object");
+		if (isGlobal(receiver, "Object", "Promise", "Array") && RETURNS_ITS_ARGUMENTS.test(callee.text)) {
+			for (const argument of args) flow.edge(flow.slot(argument), self);
+			if (memberName(callee) === "assign")
+				for (const argument of args.slice(1)) mergeInto(flow, flow.slot(args[0]), flow.slot(argument));
+		} else wireMethod(flow, call, flow.slot(receiver), memberName(callee) ?? "");
+	} else if (isModuleInterop(callee)) flow.edge(flow.slot(args[0]), self);
+	else if (args.length === 2) wireGetters(flow, args[0] as Syntax, args[1] as Syntax);
+}
+
+/** After `Object.assign(target, source)`, whatever holds the target holds the source too. */
+function mergeInto(flow: Flow, target: Slot, source: Slot): void {
+	flow.onReached(source, () => flow.want(target));
+	flow.watch(target, (value) => value.kind === "object" && flow.edge(source, flow.slot(value.node)));
+}
+
+function wireMethod(flow: Flow, call: Syntax, receiver: Slot, name: string): void {
+	const args = argumentsOf(call);
+	const self = flow.slot(call);
+	if (RETURNS_ITS_RECEIVER.test(name)) flow.edge(receiver, self);
+	if (name === "then" || name === "catch") callBack(flow, call, name === "then" ? receiver : new Slot(), self);
+	const isListMethod =
+		STORES.test(name) || RETURNS_AN_ELEMENT.test(name) || RETURNS_THE_LIST.test(name) || VISITS_ELEMENTS.test(name);
+	if (!isListMethod) return;
+	const lists = new Slot();
+	flow.watch(receiver, (value) => isList(value) && flow.add(lists, value));
+	if (STORES.test(name)) flow.write(lists, ELEMENT, flow.slot(args.at(-1)));
+	if (RETURNS_AN_ELEMENT.test(name)) flow.read(lists, ELEMENT, self);
+	if (RETURNS_THE_LIST.test(name)) flow.edge(lists, self);
+	if (VISITS_ELEMENTS.test(name)) {
+		const element = new Slot();
+		flow.read(lists, ELEMENT, element);
+		callBack(flow, call, element, new Slot());
+	}
+}
+
+function isList({ kind, name }: Value): boolean {
+	return kind === "list" || (kind === "pi" && name.endsWith("[]"));
+}
+
+/** The call's first argument is called with `argument`, and what it returns goes to `result`. */
+function callBack(flow: Flow, call: Syntax, argument: Slot, result: Slot): void {
+	const callback = flow.slot(argumentsOf(call)[0]);
+	flow.onReached(argument, () => flow.want(callback));
+	flow.onWanted(result, () => flow.want(callback));
+	flow.watch(callback, ({ kind, node }) => {
+		if (kind !== "function" || !node) return;
+		callFunction(flow, node, (index) => (index === 0 ? argument : undefined));
+		flow.edge(resultSlot(flow, node), result);
+	});
+}
+
+/** A helper that adapts one module system to the other. Whatever a minifier calls it, it sets or tests `__esModule`. */
+function isModuleInterop(callee: Syntax): boolean {
+	if (callee.kind !== "identifier" || !callee.file.text.includes("__esModule")) return false;
+	const declaration = bindingOf(callee)?.declarations[0]?.parent;
+	return !!declaration && declaration.end - declaration.start < 1500 && declaration.text.includes("__esModule");
+}
+
+/** A bundler turns a module into `helper(exports, { name: () => value })`, which defines a getter for each name. */
+function wireGetters(flow: Flow, target: Syntax, getters: Syntax): void {
+	const isGetter = (entry: Syntax): boolean => {
+		const getter = entry.field("value");
+		return (
+			getter?.kind === "arrow_function" &&
+			parametersOf(getter).length === 0 &&
+			getter.field("body")?.kind === "identifier"
+		);
+	};
+	const isTopLevel =
+		getters.parent?.parent?.closest((node) => node.kind === "arguments" || node.kind === "variable_declarator") ===
+		undefined;
+	if (getters.kind !== "object" || !isTopLevel || !getters.children.every(isGetter)) return;
+	for (const entry of getters.children)
+		flow.write(flow.slot(target), keyOf(entry) ?? "", resultSlot(flow, entry.field("value") as Syntax));
+}
+
+/** For `fn.call(self, …)`: the function and its real arguments. */
+export function indirectCall(call: Syntax): { callee: Syntax | undefined; args: Syntax[] } | undefined {
+	const callee = unwrap(calleeOf(call) ?? call);
+	return isMember(callee) && memberName(callee) === "call"
+		? { callee: callee.field("object"), args: argumentsOf(call).slice(1) }
+		: undefined;
+}
