@@ -1,0 +1,33 @@
+// An API that a contract's `uses` names and this pi lacks.
+import { locateInContract } from "../../model/extension.ts";
+import { own } from "../../model/surface.ts";
+import type { Charged, SetUp } from "../input.ts";
+
+export function* uses({ extensions, missingUses }: SetUp): Iterable<Charged> {
+	for (const extension of extensions) {
+		const { contract, sources } = extension;
+		for (const [index, symbol] of (contract?.uses ?? []).entries()) {
+			const missing = own(missingUses, symbol);
+			// The line of code that uses it says more.
+			const isFoundInSource = sources.some(({ faults }) =>
+				faults.some((fault) => fault.severity === "error" && fault.symbol === symbol.split(".").at(-1)),
+			);
+			if (!contract || !missing || isFoundInSource) continue;
+			const advice = missing.addedIn
+				? `Upgrade pi to ${missing.addedIn} or later.`
+				: "Once the code no longer needs it, run `pi-contract-doctor sync --prune`.";
+			yield [
+				extension,
+				{
+					...missing,
+					code: "uses-missing",
+					severity: "error",
+					evidence: "static",
+					symbol,
+					location: locateInContract(contract, "uses", index),
+					advice,
+				},
+			];
+		}
+	}
+}

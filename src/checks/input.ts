@@ -1,0 +1,40 @@
+// What the checks of loads and contracts are given. They see all the extensions together.
+import type { Registry } from "../model/contract.ts";
+import type { Examined } from "../model/extension.ts";
+import type { Fault, Location } from "../model/finding.ts";
+import type { BuiltIns, Host } from "../model/host.ts";
+
+export interface SetUp {
+	host: Host;
+	/** In the order in which pi loads them. */
+	extensions: Examined[];
+	/** The registries that must be met in full. */
+	registries: Registry[];
+	builtIns: BuiltIns;
+	missingPackages: string[];
+	/** The extensions' paths that exist, to tell a missing file from one that pi skips. */
+	existingPaths: string[];
+	missingUses: MissingUses;
+}
+
+/** What is known of each API in a `uses` list that this pi lacks. */
+export type MissingUses = Record<string, Pick<Fault, "message" | "change" | "addedIn">>;
+
+/** A fault, and whose it is. Without an extension it is the whole set-up's. */
+export type Charged = [extension: Examined | undefined, fault: Fault];
+
+export type SetUpCheck = (setUp: SetUp) => Iterable<Charged>;
+
+export function matchesCapability(pattern: string, capability: string): boolean {
+	const [head = "", tail] = pattern.split("*");
+	return tail === undefined ? pattern === capability : capability.startsWith(head) && capability.endsWith(tail);
+}
+
+/** The line that registers a capability, or the start of the entry. */
+export function locateRegistration({ sources, entries, path }: Examined, capability: string): Location {
+	const registrations = sources.flatMap((source) => source.registrations);
+	const found =
+		registrations.find((entry) => entry.capability === capability) ??
+		registrations.find((entry) => matchesCapability(entry.capability, capability));
+	return found?.location ?? { file: entries[0]?.path ?? path, line: 1, column: 1 };
+}

@@ -1,0 +1,22 @@
+// Finds an extension's own line in an error.
+import { dirname, sep } from "node:path";
+import { fileURLToPath } from "node:url";
+import type { Examined } from "../../model/extension.ts";
+import type { Location } from "../../model/finding.ts";
+
+/** The first place in `text`, a stack or a parser's message, that lies in the extension's files. */
+export function ownPlaceIn(text: string, extension: Examined): Location | undefined {
+	const places = [
+		...text.matchAll(/(?:^\s*(?:at )?|\()((?:file:\/\/|\/|[A-Za-z]:[\\/]).*?):(\d+)(?::(\d+))?\)?$/gm),
+	].map(([, file = "", line, column]) => ({
+		file: file.startsWith("file:") ? fileURLToPath(file) : file.replaceAll("/", sep),
+		line: Number(line),
+		column: Number(column ?? 0) || 1,
+	}));
+	const reached = extension.sources.flatMap(({ files }) => files);
+	const folder = extension.package?.root ?? dirname(extension.path);
+	return (
+		places.find(({ file }) => reached.includes(file)) ??
+		places.find(({ file }) => file.startsWith(folder + sep) && !file.slice(folder.length).includes("node_modules"))
+	);
+}

@@ -1,0 +1,70 @@
+// A key in an object for pi that this pi does not read.
+import type { Handover } from "../../analysis/flow.ts";
+import { entryValue, keyNodeOf, keyOf, type Syntax } from "../../analysis/syntax.ts";
+import { entriesOf } from "../../analysis/wiring/objects.ts";
+import type { Fault, Migration, Severity } from "../../model/finding.ts";
+import type { Story } from "../../model/past.ts";
+import { ANY_KEY, memberOf } from "../../model/surface.ts";
+import { absenceOf, adviceFor, nearestMember, replace, type SourceInput } from "./input.ts";
+import { renamedTo, renameKey } from "./migrations.ts";
+
+export function* ignoredOption(input: SourceInput): Iterable<Fault> {
+	const { usage, target, past } = input;
+	const handovers = usage
+		.handedAs(/./)
+		.filter(
+			({ value, type }) => value.kind === "object" && !type.endsWith("[]") && !memberOf(target.surface, type, ANY_KEY),
+		);
+	for (const handover of handovers) {
+		const { value, type } = handover;
+		for (const entry of entriesOf(value)) {
+			const key = keyOf(entry);
+			if (!key || memberOf(target.surface, type, key)) continue;
+			const story = past.storyOf(type, key);
+			const severity = severityOf(input, handover, entry, story);
+			// One object may serve two of pi's functions, or the extension itself.
+			const isReadElsewhere = (): boolean =>
+				handovers.some((other) => other.value === value && memberOf(target.surface, other.type, key));
+			if (!severity || isReadElsewhere() || !usage.reach.runs(entry)) continue;
+			const of = /^\w+$/.test(type) ? ` of ${type}` : "";
+			yield {
+				code: "ignored-option",
+				severity,
+				evidence: "static",
+				use: "runtime-call",
+				symbol: key,
+				location: (keyNodeOf(entry) ?? entry).location,
+				message: `${absenceOf(`The option ${key}${of}`, story, target)}. pi ignores it.`,
+				...adviceFor(input, type, key, story),
+				migration: severity === "note" ? undefined : migrate(input, type, entry, story),
+			};
+		}
+	}
+}
+
+function severityOf(input: SourceInput, { slot, type }: Handover, entry: Syntax, story: Story): Severity | undefined {
+	const { usage, past } = input;
+	const given = (): (string | undefined)[] => [...slot.values].flatMap(entriesOf).map(keyOf);
+	const isCallback = (): boolean => usage.functionsOf(entryValue(entry)).length > 0;
+	if (story.status === "unknown") {
+		const meant = (keyOf(entry) ?? "").length > 5 && nearestMember(input, type, keyOf(entry) ?? "");
+		return meant && !given().includes(meant) && isCallback() ? "warning" : undefined;
+	}
+	if (story.member?.internal) return undefined;
+	if (story.status === "too-new") return "note";
+	// An object that also has the successor is written for both kinds of pi.
+	const isSuccessor = (key = ""): boolean =>
+		story.replacements.includes(key) ||
+		(!!memberOf(past.target.surface, type, key) && past.addedIn(type, key) === story.version);
+	return given().some(isSuccessor) ? "note" : "warning";
+}
+
+function migrate(input: SourceInput, type: string, entry: Syntax, story: Story): Migration | undefined {
+	const [name = ""] = story.replacements;
+	const worksFrom = input.past.addedIn(type, name);
+	if (renamedTo(input, type, story)) return { edits: [renameKey(entry, name)], worksFrom };
+	const [before, after] = story.successor?.snippet ?? [];
+	return after?.startsWith(`${name}: "`) && entry.text === before
+		? { edits: [replace(entry, after)], worksFrom }
+		: undefined;
+}

@@ -1,0 +1,101 @@
+// A handler for an event that this pi never emits. pi accepts any name without a word.
+import { Exposure } from "../../analysis/recovery.ts";
+import { calleeOf, memberName, type Syntax, unwrap } from "../../analysis/syntax.ts";
+import type { Usage } from "../../analysis/usage.ts";
+import { SUBSCRIBE } from "../../analysis/wiring/pi.ts";
+import type { Fault, Severity } from "../../model/finding.ts";
+import type { Story } from "../../model/past.ts";
+import { EVENTS, memberOf } from "../../model/surface.ts";
+import { absenceOf, adviceFor, nearestMember, replaceString, type SourceInput } from "./input.ts";
+import { migrateEvent, renamedTo } from "./migrations.ts";
+
+interface Subscription {
+	event: string;
+	literal: Syntax;
+	call: Syntax;
+	args: Syntax[];
+}
+
+function subscriptionsOf(usage: Usage): Subscription[] {
+	return usage.callsOf(SUBSCRIBE).flatMap(({ node: call, args }) => {
+		return usage.stringsOf(args[0]).map(({ name: event, node }) => ({ event, literal: node as Syntax, call, args }));
+	});
+}
+
+export function* missingEvent(input: SourceInput): Iterable<Fault> {
+	const { usage, target, past } = input;
+	const subscriptions = subscriptionsOf(usage);
+	const live = subscriptions.filter(({ event }) => memberOf(target.surface, EVENTS, event));
+	for (const subscription of subscriptions.filter((candidate) => !live.includes(candidate))) {
+		const { event, literal, call, args } = subscription;
+		// A helper that serves pi and an emitter of the extension's own is given the names of both.
+		if (usage.flow.valuesOf(calleeOf(call)).some(({ kind }) => kind !== "pi")) continue;
+		const reach = Math.min(usage.reach.reachOf(call), usage.reach.reachOf(literal));
+		if (reach === Exposure.Unreachable) continue;
+		const story = past.storyOf(EVENTS, event);
+		const [severity, outcome] =
+			reach === Exposure.Recovered
+				? ["note" as const, "This code is there for other releases."]
+				: judge(input, subscription, story, live);
+		const renamed = renamedTo(input, EVENTS, story);
+		const worksFrom = story.version ?? target.version;
+		const isCovered = live.some((other) => story.replacements.includes(other.event));
+		yield {
+			code: "missing-event",
+			severity,
+			evidence: "static",
+			use: "runtime-call",
+			symbol: event,
+			location: literal.location,
+			message: `${absenceOf(`The event ${event}`, story, target)}. ${outcome}`,
+			...adviceFor(input, EVENTS, event, story),
+			migration: isCovered
+				? undefined
+				: renamed
+					? { edits: [replaceString(literal, renamed)], worksFrom }
+					: migrateEvent(literal, args, event, worksFrom),
+		};
+	}
+}
+
+function judge(input: SourceInput, dead: Subscription, story: Story, live: Subscription[]): [Severity, string] {
+	const { usage } = input;
+	const isSlip = story.status === "unknown" && !!nearestMember(input, EVENTS, dead.event);
+	const successors =
+		story.replacements.length > 0 ? live.filter(({ event }) => story.replacements.includes(event)) : isSlip ? [] : live;
+	const job = jobOf(usage, dead.args[1], 0);
+	const covering = successors.find(({ args }) => {
+		const done = jobOf(usage, args[1], 3);
+		return [...job].filter((step) => done.has(step)).length >= job.size * 0.75;
+	});
+	if (covering && (story.status !== "removed" || story.replacements.length > 0))
+		return ["note", `The ${covering.event} handler does the same job.`];
+	if (story.replacements.length > 0 && successors[0])
+		return ["warning", `Its handler never runs, and the ${successors[0].event} handler does other work.`];
+	// A cast or a `try` shows that the author knew the event to be absent from some hosts.
+	const isKnowing =
+		/\bas\b/.test(calleeOf(dead.call)?.text ?? "") ||
+		dead.args[0] !== dead.literal ||
+		dead.call.closest((node) => node.kind === "try_statement");
+	return [story.status !== "removed" && !isSlip && isKnowing ? "warning" : "error", "Its handler never runs."];
+}
+
+/** The names that a handler calls and assigns to, and those of the extension's functions that it calls, `depth` levels down. */
+function jobOf(
+	usage: Usage,
+	handler: Syntax | undefined,
+	depth: number,
+	job = new Set<string>(),
+	seen = new Set<Syntax>(),
+): Set<string> {
+	for (const fn of usage.functionsOf(handler)) {
+		if (seen.has(fn)) continue;
+		seen.add(fn);
+		for (const assignment of fn.findAll("assignment_expression")) job.add(`${assignment.field("left")?.text} =`);
+		const callees = fn.findAll("call_expression").map((call) => unwrap(calleeOf(call) ?? call));
+		for (const callee of callees) job.add(memberName(callee) ?? callee.text);
+		if (depth > 0)
+			for (const callee of callees) if (callee.kind === "identifier") jobOf(usage, callee, depth - 1, job, seen);
+	}
+	return job;
+}

@@ -1,0 +1,83 @@
+// An import of a pi module that this pi's loader does not serve.
+import { isEvaluated, type ResolvedImport } from "../../analysis/imports.ts";
+import { Exposure } from "../../analysis/recovery.ts";
+import { stringValue } from "../../analysis/syntax.ts";
+import type { Fault, Severity } from "../../model/finding.ts";
+import { MODULES, memberOf, moduleName, PUBLISHED } from "../../model/surface.ts";
+import { absenceOf, adviceFor, type SourceInput } from "./input.ts";
+
+export const SEVERITY_BY_EXPOSURE: Record<Exposure, Severity> = {
+	[Exposure.Surfaces]: "error",
+	[Exposure.Swallowed]: "warning",
+	[Exposure.Recovered]: "note",
+	[Exposure.Unreachable]: "note",
+};
+
+export function* missingModule(input: SourceInput): Iterable<Fault> {
+	const { usage, target } = input;
+	for (const entry of usage.flow.program.imports) {
+		if (entry.imported === "pi" && !memberOf(target.surface, MODULES, entry.specifier)) yield* unserved(input, entry);
+	}
+	yield* namedInStrings(input);
+}
+
+function* unserved(input: SourceInput, entry: ResolvedImport): Iterable<Fault> {
+	const { usage, target, past } = input;
+	const { specifier, literal, node } = entry;
+	// A type-only import of a subpath is fine: the types are published even where the code is not served.
+	const exposure = isEvaluated(entry) ? usage.reach.exposureOf(node) : Exposure.Unreachable;
+	if (exposure === Exposure.Unreachable) return;
+	const story = past.storyOf(MODULES, specifier);
+	const absence =
+		story.status === "unknown"
+			? `pi ${target.version} does not serve ${specifier} to extensions`
+			: absenceOf(specifier, story, target);
+	const outcome = {
+		[Exposure.Surfaces]: "The import throws.",
+		[Exposure.Swallowed]: "The import fails, and the error is swallowed.",
+		[Exposure.Recovered]: "A fallback takes over.",
+	};
+	yield {
+		code: "missing-module",
+		severity: SEVERITY_BY_EXPOSURE[exposure],
+		evidence: "static",
+		use: "import-value",
+		symbol: specifier,
+		location: literal.location,
+		message: `${absence}. ${outcome[exposure]}`,
+		...(story.status === "unknown"
+			? { advice: "Import from the package's root, or add the package to the extension's own dependencies." }
+			: adviceFor(input, MODULES, specifier, story)),
+	};
+}
+
+/** Code that resolves pi's packages by hand names their entry points in plain strings. What it does with them cannot be told. */
+function* namedInStrings({ usage, target, past }: SourceInput): Iterable<Fault> {
+	const { files, imports } = usage.flow.program;
+	for (const file of files) {
+		for (const match of file.text.matchAll(/["']@(?:earendil-works|mariozechner)\/pi-[\w-]+\/[\w/-]+["']/g)) {
+			const specifier = match[0].slice(1, -1);
+			const story = memberOf(target.surface, PUBLISHED, moduleName(specifier))
+				? undefined
+				: past.storyOf(PUBLISHED, moduleName(specifier));
+			const literal = story?.status === "removed" && file.root.descendantAt(match.index);
+			if (
+				!literal ||
+				stringValue(literal) !== specifier ||
+				imports.some((entry) => entry.literal === literal) ||
+				!usage.reach.runs(literal)
+			)
+				continue;
+			yield {
+				code: "missing-module",
+				severity: "warning",
+				evidence: "static",
+				symbol: specifier,
+				location: literal.location,
+				message: `${absenceOf(specifier, story, target)}. Code that resolves it from this string fails.`,
+				advice: "Drop it, or treat it as optional.",
+				change: { kind: "removed", version: story.version },
+			};
+		}
+	}
+}
