@@ -1,0 +1,8 @@
+// `compare <pi> [path…]`
+import { compare } from "../engine/compare.ts";
+import type { Invocation } from "./invocation.ts";
+import { output } from "./output.ts";
+
+export async function main({ operands: [other = "", ...paths], options, format, flags }: Invocation): Promise<void> {
+	await output(await compare(other, { ...options, paths }), format, flags.notes);
+}

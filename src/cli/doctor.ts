@@ -1,0 +1,18 @@
+// `doctor [path…]`
+import { existsSync } from "node:fs";
+import { check } from "../engine/check.ts";
+import { CannotCheck } from "../model/errors.ts";
+import { type Invocation, USAGE } from "./invocation.ts";
+import { output } from "./output.ts";
+
+export async function main({ operands, options, format, flags, isExplicit }: Invocation): Promise<void> {
+	const [first] = operands;
+	if (!isExplicit && first && !existsSync(first)) {
+		const { didYouMean } = await import("../model/spelling.ts");
+		throw new CannotCheck(
+			`"${first}" is neither a command nor a path.`,
+			didYouMean(first, Object.keys(USAGE)) ?? "See `pi-contract-doctor --help`.",
+		);
+	}
+	await output(await check({ ...options, paths: operands }), format, flags.notes);
+}

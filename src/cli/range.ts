@@ -1,0 +1,8 @@
+// `range [path…] [--write]`
+import { range } from "../engine/range.ts";
+import type { Invocation } from "./invocation.ts";
+import { output } from "./output.ts";
+
+export async function main({ operands, options, format, flags }: Invocation): Promise<void> {
+	await output(await range({ ...options, paths: operands, write: flags.write }), format);
+}

@@ -1,0 +1,106 @@
+// Turns faults into findings: portable paths, a fingerprint, the source lines, and a fixed order.
+import { basename, dirname } from "node:path";
+import type { Charged } from "../checks/input.ts";
+import type { Examined } from "../model/extension.ts";
+import { type Fault, type Finding, type Location, SEVERITIES } from "../model/finding.ts";
+import { remember } from "../model/lists.ts";
+import { digest } from "../platform/cache.ts";
+import { isInside, readText, relativePath } from "../platform/files.ts";
+
+const LINES_AROUND = 2;
+const EXCERPT_WIDTH = 66;
+const LARGEST_EXCERPTED_FILE = 40 * 2 ** 20;
+
+export function toFindings(
+	faults: Charged[],
+	extensions: Examined[],
+	cwd: string,
+	sizeOf: (file: string) => number,
+): Finding[] {
+	const order = new Map(extensions.map((extension, index) => [extension, index]));
+	const keyOf = ([extension, { severity, location, code, symbol }]: Charged): (string | number)[] => {
+		return [
+			SEVERITIES.indexOf(severity),
+			(extension && order.get(extension)) ?? -1,
+			location?.file ?? "",
+			location?.line ?? 0,
+			code,
+			symbol ?? "",
+		];
+	};
+	const compare = (a: Charged, b: Charged): number => {
+		const other = keyOf(b);
+		return (
+			keyOf(a)
+				.map((part, index) => (part === other[index] ? 0 : part < (other[index] as typeof part) ? -1 : 1))
+				.find(Boolean) ?? 0
+		);
+	};
+	const files = new Map<string, string[]>();
+	const linesOf = (file: string): string[] =>
+		remember(files, file, () => (sizeOf(file) < LARGEST_EXCERPTED_FILE ? readLines(file) : []));
+	const portable = (location: Location | undefined): Location | undefined =>
+		location && { ...location, file: relativePath(cwd, location.file) };
+	const seen = new Map<string, number>();
+	return faults.toSorted(compare).map(([extension, { migration, ...fault }]) => {
+		const identity = identityOf(extension, fault);
+		const repeat = seen.get(identity) ?? 0;
+		seen.set(identity, repeat + 1);
+		const { location } = fault;
+		const hasPlace = location && fault.severity !== "note" && (location.line > 1 || location.column > 1);
+		return {
+			...fault,
+			extension: extension?.id ?? null,
+			location: portable(location),
+			thrownAt: portable(fault.thrownAt),
+			fingerprint: digest(`${identity} ${repeat}`).slice(0, 16),
+			fixable: !!migration && !extension?.package?.installed,
+			excerpt: hasPlace ? excerptAt(linesOf(location.file), location) : undefined,
+		};
+	});
+}
+
+/** Nothing in it depends on a line number, on the machine, or on where the extension is installed. */
+function identityOf(extension: Examined | undefined, { code, symbol, location, change }: Fault): string {
+	const root = extension && (extension.package?.root ?? dirname(extension.entries[0]?.path ?? extension.path));
+	const file =
+		location && (root && isInside(root, location.file) ? relativePath(root, location.file) : basename(location.file));
+	return JSON.stringify([
+		code,
+		symbol,
+		extension?.package?.name ?? extension?.id,
+		file,
+		code.startsWith("changed-") ? change?.version : null,
+	]);
+}
+
+function readLines(file: string): string[] {
+	try {
+		return readText(file).split(/\r?\n/);
+	} catch {
+		return [];
+	}
+}
+
+function excerptAt(lines: string[], { line, column }: Location): Finding["excerpt"] {
+	const marked = lines[line - 1];
+	if (marked === undefined) return undefined;
+	const firstLine = Math.max(1, line - LINES_AROUND);
+	const widen = (text: string): string => text.replaceAll("\t", "  ");
+	const around = lines.slice(firstLine - 1, line + LINES_AROUND).map(widen);
+	const at = widen(marked.slice(0, column - 1)).length;
+	const indentation = Math.min(
+		at,
+		...around.filter((text) => text.trim()).map((text) => text.length - text.trimStart().length),
+	);
+	const from = at - indentation > EXCERPT_WIDTH - 20 ? at - 30 : indentation;
+	const cut = (text: string): string => {
+		const head = text.slice(0, from).trim() ? "…" : text.slice(from, from + 1);
+		return (
+			head +
+			text.slice(from + 1, from + EXCERPT_WIDTH) +
+			(text.length > from + EXCERPT_WIDTH ? "…" : "")
+		).toWellFormed();
+	};
+	return { firstLine, column: at - from + 1, lines: around.map(cut) };
+}

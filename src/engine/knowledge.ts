@@ -1,0 +1,107 @@
+// The cached questions to one pi's surface. The surface and the parser are loaded only when an answer is not in the cache.
+import { basename, join } from "node:path";
+import type { MissingUses } from "../checks/input.ts";
+import type { ParsedFiles } from "../inputs/sources/program.ts";
+import { type Install, targetOf } from "../inputs/surface/target.ts";
+import { CannotCheck, LimitExceeded } from "../model/errors.ts";
+import { type Examined, enabledPaths, type SourceFacts } from "../model/extension.ts";
+import type { BuiltIns } from "../model/host.ts";
+import { unique } from "../model/lists.ts";
+import type { Past } from "../model/past.ts";
+import type { Profile } from "../model/profile.ts";
+import { MODULES, memberOf, type Target } from "../model/surface.ts";
+import { digest } from "../platform/cache.ts";
+import { cached, type Workspace } from "../platform/cached.ts";
+import type { Disk } from "../platform/disk.ts";
+import { ownFile } from "../platform/self.ts";
+
+export class Knowledge {
+	private readonly workspace: Workspace;
+	private readonly install: Install;
+	private readonly id: string;
+	private readonly profile?: Profile;
+	private loadedTarget?: Target;
+	private loadedPast?: Past;
+
+	constructor(workspace: Workspace, install: Install, profileName?: string) {
+		this.workspace = workspace;
+		this.install = install;
+		this.id = digest(install.id);
+		this.profile = profileName === undefined ? undefined : readProfile(workspace.disk, profileName);
+	}
+
+	get target(): Target {
+		this.loadedTarget ??= targetOf(this.install);
+		return this.loadedTarget;
+	}
+
+	async past(): Promise<Past> {
+		this.loadedPast ??= new (await import("../model/past.ts")).Past(this.target);
+		return this.loadedPast;
+	}
+
+	async warmUp(): Promise<void> {
+		await Promise.all([this.past(), import("../inputs/sources/program.ts"), import("../checks/source/index.ts")]);
+	}
+
+	builtIns(agentDir: string): Promise<BuiltIns> {
+		return cached(this.workspace, ["built-ins", this.id, agentDir], (disk) => {
+			const names = (kind: keyof BuiltIns): string[] => Object.keys(this.target.surface[`built-in:${kind}`] ?? {});
+			const rebound = disk.json<Record<string, string | string[]>>(join(agentDir, "keybindings.json")) ?? {};
+			const reservedKeys = names("reservedKeys").flatMap((entry) => {
+				const [action = "", key] = entry.split(" ");
+				return [rebound[action] ?? key].flat().map((bound) => `${action} ${bound}`);
+			});
+			return { extensions: names("extensions"), commands: names("commands"), reservedKeys };
+		});
+	}
+
+	async missingUses(names: string[]): Promise<MissingUses> {
+		if (names.length === 0) return {};
+		return cached(this.workspace, ["uses", this.id, unique(names).sort()], async () => {
+			return (await import("../checks/contract/missing-uses.ts")).missingUses(await this.past(), unique(names));
+		});
+	}
+
+	/** Fills in the extension's `sources`, or marks it unchecked. */
+	async analyse(extension: Examined, parsed: ParsedFiles = new Map()): Promise<void> {
+		for (const path of enabledPaths(extension)) {
+			const facts = await cached(this.workspace, ["source", this.id, this.profile, path], (disk) =>
+				this.readSource(disk, path, parsed),
+			);
+			if (typeof facts === "string") extension.unchecked = facts;
+			else extension.sources.push(facts);
+		}
+	}
+
+	/** A string says why the source cannot be analysed. */
+	async readSource(disk: Disk, path: string, parsed: ParsedFiles, past?: Past): Promise<SourceFacts | string> {
+		const [{ readProgram }, { checkSource }] = await Promise.all([
+			import("../inputs/sources/program.ts"),
+			import("../checks/source/index.ts"),
+		]);
+		const known = past ?? (await this.past());
+		try {
+			const program = await readProgram(
+				disk,
+				path,
+				(specifier) => !!memberOf(known.target.surface, MODULES, specifier),
+				parsed,
+			);
+			return checkSource(program, known, this.profile);
+		} catch (error) {
+			if (error instanceof LimitExceeded) return error.message;
+			if (error instanceof RangeError) return "Its code is nested too deeply to analyse.";
+			return error instanceof Error && "syscall" in error
+				? `Its source cannot be read: ${error.message}`
+				: `The analysis crashed on it, which is a bug in the doctor: ${error}`;
+		}
+	}
+}
+
+function readProfile(disk: Disk, name: string): Profile {
+	const names = disk.list(ownFile("data/profiles")).map((file) => basename(file, ".json"));
+	if (!names.includes(name))
+		throw new CannotCheck(`There is no profile "${name}".`, `Choose one of: ${names.join(", ")}.`);
+	return disk.json(ownFile(`data/profiles/${name}.json`)) as Profile;
+}

@@ -1,0 +1,63 @@
+// Finds the registries that apply to a check. The code that reads one is imported only if there is one.
+import { dirname, join } from "node:path";
+import { packageOf, registriesNear } from "../inputs/discovery/bind.ts";
+import { REGISTRY_FILE, type Registry, type RegistryOwner } from "../model/contract.ts";
+import { messageOf } from "../model/errors.ts";
+import type { Entry } from "../model/extension.ts";
+import type { Skipped } from "../model/report.ts";
+import type { Job } from "./gather.ts";
+import type { Setting } from "./setting.ts";
+
+export function registryFile({ cwd, host, agentDir }: Setting, owner: "project" | "user"): string {
+	return join(owner === "user" ? agentDir : join(cwd, host.configDir), "extensions", REGISTRY_FILE);
+}
+
+export async function registryAt(
+	{ workspace: { disk }, cwd }: Setting,
+	file: string,
+	owner: RegistryOwner,
+): Promise<Registry[]> {
+	if (!disk.exists(file)) return [];
+	return [(await import("../inputs/registry/read.ts")).readRegistry(disk, file, owner, cwd)];
+}
+
+/** The project's and the user's, which must be met in full. */
+export async function configuredRegistries(setting: Setting, { configured }: Job): Promise<Registry[]> {
+	const owners =
+		configured === "none" ? [] : configured === "user" ? (["user"] as const) : (["project", "user"] as const);
+	return (await Promise.all(owners.map((owner) => registryAt(setting, registryFile(setting, owner), owner)))).flat();
+}
+
+/** Those of package authors, and those beside the paths that were named. */
+export async function nearbyRegistries(
+	setting: Setting,
+	entries: Entry[],
+	known: Registry[],
+	skipped: Skipped[],
+): Promise<Registry[]> {
+	const { disk } = setting.workspace;
+	const seen = new Set(known.map(({ file }) => file));
+	const found: Registry[] = [];
+	for (const entry of entries) {
+		const info = packageOf(disk, entry);
+		const isStrangers = entry.scope !== "path" || info?.installed;
+		for (const file of registriesNear(disk, entry).filter((candidate) => !seen.has(candidate) && seen.add(candidate))) {
+			// Other programs use this file name too.
+			if (
+				!disk.isFile(file) ||
+				(!file.endsWith(join("extensions", REGISTRY_FILE)) && !disk.text(file).includes("schemaVersion"))
+			)
+				continue;
+			try {
+				found.push(...(await registryAt(setting, file, isStrangers ? "package" : "project")));
+			} catch (error) {
+				if (!isStrangers) throw error;
+				skipped.push({
+					check: "contracts",
+					reason: `The registry of ${info?.name ?? dirname(file)} is not valid, and was ignored: ${messageOf(error).split("\n")[0]}`,
+				});
+			}
+		}
+	}
+	return found;
+}

@@ -1,0 +1,77 @@
+// What an extension's source shows on each of many known releases, without analysing it for each.
+import gte from "semver/functions/gte.js";
+import { ignoreFor } from "../checks/index.ts";
+import { RULES } from "../checks/source/changed-behaviour.ts";
+import type { ParsedFiles } from "../inputs/sources/program.ts";
+import { shippedInstall, targetOf } from "../inputs/surface/target.ts";
+import { type Examined, enabledPaths } from "../model/extension.ts";
+import type { Fault } from "../model/finding.ts";
+import { remember } from "../model/lists.ts";
+import { Past } from "../model/past.ts";
+import { type Members, memberOf, own, type Surface, type Target } from "../model/surface.ts";
+import { cached, type Workspace } from "../platform/cached.ts";
+import { Knowledge } from "./knowledge.ts";
+
+const targets = new Map<string, Target>();
+
+/** The errors and warnings on each version. */
+export async function faultsAcross(
+	workspace: Workspace,
+	extension: Examined,
+	versions: string[],
+	parsed: ParsedFiles,
+): Promise<Fault[][]> {
+	const timeline = versions.map((): Fault[] => []);
+	for (const path of enabledPaths(extension)) {
+		const found = await cached(workspace, ["timeline", path], async (disk) => {
+			const faults: Fault[][] = [];
+			let previous: { target: Target; asked: Map<string, Set<string>> } | undefined;
+			for (const version of versions) {
+				const target = remember(targets, version, () => targetOf(shippedInstall(version)));
+				if (previous && looksTheSame(previous.target, target, previous.asked)) {
+					faults.push(faults.at(-1) ?? []);
+					continue;
+				}
+				const asked = new Map<string, Set<string>>();
+				const past = new Past({ ...target, surface: recording(target.surface, asked) });
+				const facts = await new Knowledge(workspace, shippedInstall(version)).readSource(disk, path, parsed, past);
+				faults.push(typeof facts === "string" ? [] : facts.faults.filter(({ severity }) => severity !== "note"));
+				previous = { target, asked };
+			}
+			return faults;
+		});
+		for (const [index, faults] of found.entries())
+			timeline[index]?.push(...faults.filter((fault) => !ignoreFor(extension, fault)));
+	}
+	return timeline;
+}
+
+/** The same surface, noting each member that is looked up. */
+function recording(surface: Surface, asked: Map<string, Set<string>>): Surface {
+	const entries = Object.entries(surface).map(([type, members]) => {
+		// Both `members[name]` and `Object.hasOwn` on a proxy go through one of these.
+		const noting = <Result>(trap: (target: Members, name: string | symbol) => Result) => {
+			return (target: Members, name: string | symbol): Result => {
+				remember(asked, type, () => new Set()).add(String(name));
+				return trap(target, name);
+			};
+		};
+		const proxy = new Proxy(members, {
+			get: noting(Reflect.get),
+			getOwnPropertyDescriptor: noting(Reflect.getOwnPropertyDescriptor),
+		});
+		return [type, proxy];
+	});
+	return Object.fromEntries(entries);
+}
+
+/** An analysis gives the same result on two releases that answer all its questions alike and have the same rules. */
+function looksTheSame(a: Target, b: Target, asked: Map<string, Set<string>>): boolean {
+	if (RULES.some(({ version, severity }) => severity !== "note" && gte(a.version, version) !== gte(b.version, version)))
+		return false;
+	return [...asked].every(([type, names]) => {
+		const isSame = (name: string): boolean =>
+			JSON.stringify(memberOf(a.surface, type, name)) === JSON.stringify(memberOf(b.surface, type, name));
+		return own(b.surface, type) && [...names].every(isSame);
+	});
+}

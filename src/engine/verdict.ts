@@ -1,0 +1,139 @@
+// Runs the checks on the facts, and decides each extension's verdict and the whole report's.
+import lte from "semver/functions/lte.js";
+import { checkSetUp } from "../checks/index.ts";
+import type { Charged } from "../checks/input.ts";
+import { type Examined, failureModeOf, registrationsOf } from "../model/extension.ts";
+import { type ChangeKind, type Fault, isError } from "../model/finding.ts";
+import type { ExtensionReport, Report, Verdict } from "../model/report.ts";
+import { relativePath } from "../platform/files.ts";
+import { toFindings } from "./findings.ts";
+import type { Facts } from "./gather.ts";
+
+const POINTS: Record<ChangeKind, number> = { removed: 100, renamed: 50, deprecated: 25, changed: 10 };
+
+export interface Outcome {
+	facts: Facts;
+	faults: Charged[];
+	report: Report;
+}
+
+export function faultsOf(faults: Charged[], extension: Examined | undefined): Fault[] {
+	return faults.flatMap(([owner, fault]) => (owner === extension ? [fault] : []));
+}
+
+export function judge(facts: Facts): Outcome {
+	const { setting, extensions, host, job } = facts;
+	const { options, cwd, workspace } = setting;
+	const checked = checkSetUp(facts);
+	// What this pi lacks stays a fault, however long ago it went.
+	const isOld = ({ code, change, severity }: Fault): boolean => {
+		return (
+			!!options.since &&
+			severity !== "error" &&
+			/^(changed|deprecated)-/.test(code) &&
+			!!change?.version &&
+			lte(change.version, options.since)
+		);
+	};
+	// Someone who names a path wants to know about its code, not about contracts that it could have.
+	const faults = checked.faults.filter(
+		([, fault]) => !isOld(fault) && (fault.code !== "uncontracted" || job.configured !== "none"),
+	);
+	const reports = extensions.map((extension) => reportOn(extension, faultsOf(faults, extension), cwd));
+	const findings = toFindings(faults, extensions, cwd, (file) => workspace.disk.size(file));
+	const fails = faults.some(
+		([extension, fault]) => isError(fault) && (options.strict || !extension || failureModeOf(extension) !== "degrade"),
+	);
+	const unchecked = extensions.filter(
+		(extension, index) => extension.unchecked && reports[index]?.verdict !== "broken",
+	);
+	const error = facts.obstacle ?? (fails ? undefined : gapIn(facts, unchecked));
+	const amount = <T>(items: T[], test: (item: T) => boolean): number => items.filter(test).length;
+	const withVerdict = (wanted: Verdict): number => amount(reports, ({ verdict }) => verdict === wanted);
+	const withSeverity = (wanted: string): number => amount(findings, ({ severity }) => severity === wanted);
+	const report: Report = {
+		schemaVersion: 1,
+		ok: !fails && !error,
+		pi: { name: host.name, version: host.version, path: host.path },
+		summary: {
+			extensions: reports.length,
+			broken: withVerdict("broken"),
+			atRisk: withVerdict("at-risk"),
+			unchecked: withVerdict("unchecked"),
+			errors: withSeverity("error"),
+			warnings: withSeverity("warning"),
+			notes: withSeverity("note"),
+			ignored: checked.ignored,
+		},
+		extensions: reports,
+		findings,
+		skipped: [
+			...facts.skipped,
+			...facts.discovery.settingsErrors.map((reason) => ({ check: "settings", reason })),
+			...extensions.flatMap(({ id, unchecked: reason }) => (reason ? [{ check: id, reason }] : [])),
+		],
+		error,
+	};
+	return { facts, faults, report };
+}
+
+/** What keeps a check without failures from being a pass. */
+function gapIn({ discovery, job, extensions }: Facts, unchecked: Examined[]): Report["error"] {
+	const [settingsError] = discovery.settingsErrors;
+	if (settingsError)
+		return {
+			message: `pi cannot read ${settingsError}`,
+			advice:
+				"Make it plain JSON, without comments. Until then pi loads none of the extensions and packages that it lists.",
+		};
+	if (job.configured === "none" && extensions.length === 0)
+		return {
+			message: "No extension was found at that path.",
+			advice: "Give an extension's file, a folder with an index.ts, or a pi package.",
+		};
+	const [first] = unchecked;
+	return (
+		first && {
+			message: `${unchecked.map(({ id }) => id).join(", ")} could not be checked in full. ${first.unchecked}`,
+			advice: "Try it in pi yourself, or give the paths of the other extensions to check only those.",
+		}
+	);
+}
+
+function reportOn(extension: Examined, faults: Fault[], cwd: string): ExtensionReport {
+	const { id, path, scope, contract, loads, unchecked } = extension;
+	const serious = faults.filter(({ severity }) => severity !== "note");
+	const verdict = faults.some(isError)
+		? "broken"
+		: unchecked
+			? "unchecked"
+			: serious.length > 0
+				? "at-risk"
+				: loads
+					? "ok"
+					: "unchecked";
+	const changes = new Map(
+		serious.flatMap(({ symbol, change }) => (change ? [[`${symbol} ${change.version}`, POINTS[change.kind]]] : [])),
+	);
+	const { root: _root, ...info } = extension.package ?? { root: "" };
+	const failureMode = failureModeOf(extension);
+	return {
+		id,
+		entry: relativePath(cwd, path),
+		scope,
+		package: "name" in info ? info : undefined,
+		contract:
+			contract && failureMode
+				? {
+						failureMode,
+						piRange: contract.piRange,
+						contractVersion: contract.contractVersion,
+						registry: relativePath(cwd, contract.registry.file),
+					}
+				: null,
+		verdict,
+		score: [...changes.values()].reduce((sum, points) => sum + points, 0),
+		registrations: registrationsOf(extension),
+		loadMs: loads?.length ? loads.reduce((sum, { ms }) => sum + ms, 0) : null,
+	};
+}

@@ -1,0 +1,38 @@
+// One finding for a terminal: where, why, the code, and what to write instead.
+import type { Finding, Severity } from "../model/finding.ts";
+import { inert, oneLine } from "../model/text.ts";
+import { load, type Style, showLocation, type Terminal } from "./terminal.ts";
+
+const STYLES: Record<Severity, Style> = { error: "red", warning: "yellow", note: "cyan" };
+
+export function showFinding(terminal: Terminal, finding: Finding): string {
+	const { severity, code, extension, location, message, advice, snippet } = finding;
+	const lines = [
+		terminal.paint(
+			STYLES[severity],
+			terminal.wrap(oneLine(`${severity} ${code}${extension ? ` in ${extension}` : ""}`)),
+		),
+		location && terminal.paint("dim", terminal.wrap(showLocation(location), "  ")),
+		terminal.wrap(message, "  "),
+		codeFrame(terminal, finding),
+		terminal.paint("bold", terminal.wrap(advice, "  → ")),
+		...(snippet?.before.split("\n").map((line) => terminal.paint("red", terminal.wrap(line, "    - "))) ?? []),
+		...(snippet?.after.split("\n").map((line) => terminal.paint("green", terminal.wrap(line, "    + "))) ?? []),
+	];
+	return lines.filter(Boolean).join("\n");
+}
+
+function codeFrame(terminal: Terminal, { excerpt, location }: Finding): string | undefined {
+	if (!excerpt || !location) return undefined;
+	const { codeFrameColumns } = load("@babel/code-frame") as typeof import("@babel/code-frame");
+	const source = "\n".repeat(excerpt.firstLine - 1) + excerpt.lines.map(inert).join("\n").trimEnd();
+	const frame = codeFrameColumns(
+		source,
+		{ start: { line: location.line, column: excerpt.column } },
+		{ linesAbove: location.line - excerpt.firstLine, linesBelow: 2 },
+	);
+	return frame
+		.split("\n")
+		.map((line) => terminal.paint(line.startsWith(">") ? "bold" : "dim", terminal.wrap(line, "  ")))
+		.join("\n");
+}

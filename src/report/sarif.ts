@@ -1,0 +1,54 @@
+// The report as SARIF 2.1.0, for code scanning.
+import { CODES } from "../model/finding.ts";
+import { unique } from "../model/lists.ts";
+import type { Report } from "../model/report.ts";
+import { inert } from "../model/text.ts";
+import { NAME, ownVersion } from "../platform/self.ts";
+import { repositoryPath } from "./github.ts";
+import { json } from "./json.ts";
+import { findingsToShow } from "./words.ts";
+
+/** In a SARIF message, brackets make a link and braces a placeholder. */
+function message(text: string): { text: string } {
+	return {
+		text: inert(text)
+			.replace(/[\\[\]]/g, "\\$&")
+			.replace(/[{}]/g, "$&$&"),
+	};
+}
+
+export function sarif(report: Report, withNotes: boolean): string {
+	const findings = findingsToShow(report, withNotes);
+	const codes = unique(findings.map(({ code }) => code));
+	const rules = codes.map((id) => ({
+		id,
+		shortDescription: { text: CODES[id] },
+		help: { text: `Run \`${NAME} explain ${id}\`.` },
+	}));
+	const results = findings.map(({ code, severity, location, fingerprint, extension, advice, message: text }) => ({
+		ruleId: code,
+		ruleIndex: codes.indexOf(code),
+		level: severity,
+		message: message(`${text} ${advice}`),
+		locations: location && [
+			{
+				physicalLocation: {
+					artifactLocation: { uri: repositoryPath(location.file).split("/").map(encodeURIComponent).join("/") },
+					region: { startLine: location.line, startColumn: location.column },
+				},
+			},
+		],
+		partialFingerprints: { "piContractDoctor/v1": fingerprint },
+		properties: { extension },
+	}));
+	const notifications = report.error
+		? [{ level: "error", message: message(`${report.error.message} ${report.error.advice}`) }]
+		: [];
+	const run = {
+		tool: { driver: { name: NAME, version: ownVersion(), rules } },
+		invocations: [{ executionSuccessful: !report.error, toolExecutionNotifications: notifications }],
+		columnKind: "utf16CodeUnits",
+		results,
+	};
+	return json({ $schema: "https://json.schemastore.org/sarif-2.1.0.json", version: "2.1.0", runs: [run] });
+}
