@@ -1,0 +1,54 @@
+// Decides which repository an extension's issue belongs in. The model has no say in it.
+import { isInside } from "../../platform/files.ts";
+import type { Case } from "../cases.ts";
+import { runProgram } from "../program.ts";
+
+export interface Repository {
+	host: string;
+	/** `owner/name` */
+	path: string;
+}
+
+export interface Destination extends Repository {
+	/** Whether it is someone else's, named by a package's own manifest. */
+	isUpstream: boolean;
+}
+
+/** An issue stays a draft, for the reason in the message. */
+export class NotFiled extends Error {}
+
+export async function destinationOf({ extension, path }: Case, cwd: string, agentDir: string): Promise<Destination> {
+	const info = extension?.package;
+	if (info?.installed) {
+		// npm reads a bare `owner/name` as a repository on github.com.
+		const address = info.repository?.replace(/^(?:github:)?(?=[\w-]+\/[\w.-]+(#.*)?$)/, "github.com/");
+		const repository = address && gitHubRepository(address);
+		if (repository) return { ...repository, isUpstream: true };
+		throw new NotFiled("The package names no GitHub repository. Send the draft to its authors.");
+	}
+	if (!path || extension?.scope === "user" || isInside(agentDir, path))
+		throw new NotFiled("It is a personal extension, which has no repository to file in.");
+
+	const git = async (...args: string[]): Promise<string> => (await runProgram("git", args, { cwd })).stdout.trim();
+	const remotes = (await git("remote", "-v")).split("\n").map((line) => line.split(/\s+/));
+	const [repository] = remotes
+		.sort(([a], [b]) => Number(b === "origin") - Number(a === "origin"))
+		.flatMap(([, address = ""]) => gitHubRepository(address) ?? []);
+	if (!repository)
+		throw new NotFiled("The project has no GitHub remote. Add one, or set GH_HOST for GitHub Enterprise.");
+	if (!isInside(await git("rev-parse", "--show-toplevel"), path))
+		throw new NotFiled("It lies outside this project's repository.");
+	return { ...repository, isUpstream: false };
+}
+
+/** Only on github.com or the user's GH_HOST: gh would send an enterprise token to any other host that it is given. */
+export function gitHubRepository(address: string): Repository | undefined {
+	const [, host = "", owner, name] =
+		/^(?:[\w+]+:\/\/)?(?:[^@/]+@)?(?:www\.)?([\w.-]+)(?::\d+(?=\/[^/]+\/))?[:/]([\w-]+)\/([\w.-]+?)(?:\.git)?(?:[/#].*)?$/.exec(
+			address,
+		) ?? [];
+	const known = ["github.com", process.env.GH_HOST].find(
+		(candidate) => candidate?.toLowerCase() === host.toLowerCase(),
+	);
+	return known && name && !/^\.+$/.test(name) ? { host: known, path: `${owner}/${name}` } : undefined;
+}
