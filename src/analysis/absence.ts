@@ -50,16 +50,14 @@ export function consequenceOf(analyses: Analyses, missing: Value): Consequence {
 			continue;
 		}
 		const onward = [...(slot.targets ?? [])].filter((target) => target.values.has(missing) && !slot.replacesMissing);
-		for (const target of onward) if (!reached.has(target)) reached.set(target, { isOptional });
 		const outer = node?.parent;
-		if (outer && headOf(outer) === node && shortCircuits(flow, outer, missing))
+		if (outer && headOf(outer) === node && shortCircuits(flow, outer, missing)) {
 			reached.set(flow.slot(outer), { isOptional: true });
-		else {
-			const effect = slot.replacesMissing ? "falls-back" : node && effectAt(analyses, node, onward.length > 0);
-			const site = node ?? origin;
-			if (effect)
-				found.push({ effect: effect === "leaks" && isOptional ? "skips" : effect, exposure: Exposure.Surfaces, site });
+			continue;
 		}
+		const effect = slot.replacesMissing ? "falls-back" : node && effectAt(analyses, node, onward.length > 0);
+		if (effect) found.push({ effect: effect === "leaks" && isOptional ? "skips" : effect, exposure: Exposure.Surfaces, site: node ?? origin });
+		else for (const target of onward) if (!reached.has(target)) reached.set(target, { isOptional });
 	}
 	for (const effect of EFFECTS) {
 		let best: Consequence | undefined;

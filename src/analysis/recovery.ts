@@ -1,5 +1,4 @@
 // Tells a fallback that does the job from code that only gives up or reports.
-import { exits } from "./conditions.ts";
 import { assignedTo, bindingOf } from "./scopes.ts";
 import { calleeOf, isNullish, memberName, parametersOf, type Syntax, unwrap } from "./syntax.ts";
 
@@ -51,7 +50,7 @@ export function doesWork(statement: Syntax): boolean {
 
 /** Whether other code takes over when `block`, a part of `statement`, does not get to run. */
 export function isFollowedByAlternative(statement: Syntax, block: Syntax | undefined): boolean {
-	const returnsEarly = exits(block) || !!block?.findAll("return_statement").length;
+	const returnsEarly = !!block?.findAll("return_statement").length || !!block?.findAll("continue_statement").length;
 	if (returnsEarly && statementsAfter(statement).some(doesWork)) return true;
 	return !!block?.findAll("assignment_expression").some((assignment) => {
 		const left = assignment.field("left") as Syntax;

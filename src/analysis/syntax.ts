@@ -96,7 +96,7 @@ export class Syntax {
 	private from = -1;
 	private to = -1;
 	private childNodes?: Syntax[];
-	private fields?: Record<string, Syntax | null>;
+	private fields?: Map<string, Syntax | undefined>;
 
 	constructor(node: SgNode, file: SourceFile, parent: Syntax | undefined) {
 		this.node = node;
@@ -144,12 +144,12 @@ export class Syntax {
 	}
 
 	field(name: string): Syntax | undefined {
-		this.fields ??= {};
-		if (this.fields[name] === undefined) {
+		this.fields ??= new Map();
+		if (!this.fields.has(name)) {
 			const child = this.node.field(name);
-			this.fields[name] = child ? this.file.wrap(child, this) : null;
+			this.fields.set(name, child ? this.file.wrap(child, this) : undefined);
 		}
-		return this.fields[name] ?? undefined;
+		return this.fields.get(name);
 	}
 
 	/** Whether this node is the given field of a parent of the given kind. */

@@ -4,7 +4,7 @@ import type { Flow } from "../flow.ts";
 import type { Slot, Value } from "../graph.ts";
 import { constantString } from "../imports.ts";
 import { assignedTo, type Binding, bindingOf, isGlobal, isVariable } from "../scopes.ts";
-import { headOf, isNullish, isOptional, keyOf, memberName, operatorOf, type Syntax, stringValue } from "../syntax.ts";
+import { callOf, headOf, isNullish, isOptional, keyOf, memberName, operatorOf, type Syntax, stringValue } from "../syntax.ts";
 import { moduleSlot } from "./modules.ts";
 
 export function wireIdentifier(flow: Flow, node: Syntax): void {
@@ -79,6 +79,8 @@ export function wireMember(flow: Flow, node: Syntax): void {
 		else flow.edge(moduleSlot(flow, node.file), self);
 	} else if (assignedTo(node)) flow.write(object, name, self);
 	else flow.read(object, name, self);
+	// The method may be one of JavaScript's own, such as `then` or `find`.
+	flow.onReached(object, () => flow.wire(callOf(node)));
 	passMissingIfOptional(flow, node, object);
 }
 

@@ -4,7 +4,7 @@ import { ELEMENT } from "../../model/surface.ts";
 import type { Flow } from "../flow.ts";
 import { Slot } from "../graph.ts";
 import { bindingOf } from "../scopes.ts";
-import { alternativesOf, parametersOf, returnsOf, type Syntax } from "../syntax.ts";
+import { alternativesOf, calleeOf, parametersOf, returnsOf, type Syntax, unwrap, wrapped } from "../syntax.ts";
 
 /** The slot of the argument at a position. */
 export type Arguments = (index: number) => Slot | undefined;
@@ -35,48 +35,68 @@ export function resultSlot(flow: Flow, fn: Syntax): Slot {
 	});
 }
 
+/** A result that is the parameter at `position`, or what calling that parameter returns. */
+interface Relay {
+	position: number;
+	isCalled: boolean;
+}
+
 /**
- * A returned parameter goes back to the call that passed it, and to no other.
- * Otherwise one shared helper such as `asRecord(value)` would spread pi's values over all its callers.
+ * What a function only relays goes back to the call that passed it, and to no other. Otherwise one shared helper,
+ * such as `asRecord(value)` or `withLock(() => value)`, would spread pi's values over all its callers.
  */
 export function wireReturn(flow: Flow, fn: Syntax, returned: Syntax): void {
 	if (!flow.isFirst(returned, "return")) return;
 	const alternatives = alternativesOf(returned);
-	const positions = alternatives.map((alternative) => positionAsParameter(fn, alternative));
-	if (positions.every((position) => position < 0)) flow.edge(flow.slot(returned), resultSlot(flow, fn));
-	else
-		for (const alternative of alternatives.filter((_, index) => positions[index] === -1))
-			flow.edge(flow.slot(alternative), resultSlot(flow, fn));
+	const others = alternatives.filter((alternative) => !relayOf(fn, alternative));
+	for (const result of others.length === alternatives.length ? [returned] : others) flow.edge(flow.slot(result), resultSlot(flow, fn));
 }
 
-function positionAsParameter(fn: Syntax, node: Syntax): number {
-	const binding = node.kind === "identifier" ? bindingOf(node) : undefined;
-	if (binding?.scope !== fn) return -1;
-	return parametersOf(fn).findIndex(
-		(parameter) => (parameter.field("pattern") ?? parameter) === binding.declarations[0],
-	);
+function relayOf(fn: Syntax, node: Syntax, depth = 0): Relay | undefined {
+	const isCalled = node.kind === "call_expression";
+	const name = isCalled ? unwrap(calleeOf(node) ?? node) : node;
+	const binding = name.kind === "identifier" ? bindingOf(name) : undefined;
+	if (!binding || !fn.contains(binding.scope)) return undefined;
+	const position = parametersOf(fn).findIndex((parameter) => (parameter.field("pattern") ?? parameter) === binding.declarations[0]);
+	if (position >= 0) return { position, isCalled };
+	return !isCalled && depth < 2 && binding.constant ? relayOf(fn, unwrap(binding.constant), depth + 1) : undefined;
 }
 
-const returnedParameters = new WeakMap<Syntax, number[]>();
+const relays = new WeakMap<Syntax, Relay[]>();
+
+function relaysOf(fn: Syntax): Relay[] {
+	return remember(relays, fn, () => returnsOf(fn).flatMap(alternativesOf).flatMap((node) => relayOf(fn, node) ?? []));
+}
 
 export function callFunction(flow: Flow, fn: Syntax, args: Arguments, call?: Syntax): void {
 	for (const [index, parameter] of parametersOf(fn).entries()) {
-		if ((parameter.field("pattern") ?? parameter).kind === "rest_pattern")
-			collectRest(flow, parameter, (offset) => args(index + offset));
+		if ((parameter.field("pattern") ?? parameter).kind === "rest_pattern") collectRest(flow, parameter, (offset) => args(index + offset));
 		else flow.edge(args(index) ?? new Slot(), flow.slot(parameter));
 	}
 	if (!call) return;
 	remember(flow.callers, fn, () => new Set()).add(call);
 	if (call.kind === "new_expression" && fn.kind === "method_definition") return;
-	flow.edge(resultSlot(flow, fn), flow.slot(call));
-	const positions =
-		returnedParameters.get(fn) ??
-		returnsOf(fn)
-			.flatMap(alternativesOf)
-			.map((node) => positionAsParameter(fn, node));
-	returnedParameters.set(fn, positions);
-	for (const position of new Set(positions))
-		if (position >= 0) flow.edgeUnlessMissing(args(position) ?? new Slot(), flow.slot(call));
+	// A callback's result is mixed with those of other callbacks, so its `undefined` proves nothing from here on.
+	if (wrapped(fn).parent?.kind === "arguments") flow.edgeUnlessMissing(resultSlot(flow, fn), flow.slot(call));
+	else flow.edge(resultSlot(flow, fn), flow.slot(call));
+	for (const { position, isCalled } of relaysOf(fn)) {
+		const argument = args(position) ?? new Slot();
+		if (isCalled) callBack(flow, argument, new Slot(), flow.slot(call));
+		else flow.edgeUnlessMissing(argument, flow.slot(call));
+	}
+}
+
+/** The functions in `callback` are called with `argument`, and what they return goes to `result`. */
+export function callBack(flow: Flow, callback: Slot, argument: Slot, result: Slot): void {
+	flow.onReached(argument, () => flow.want(callback));
+	flow.onWanted(result, () => flow.want(callback));
+	flow.watch(callback, ({ kind, node }) => {
+		if (kind !== "function" || !node) return;
+		callFunction(flow, node, (index) => (index === 0 ? argument : undefined));
+		flow.edge(resultSlot(flow, node), result);
+		// `.then((module) => module)`
+		if (relaysOf(node).some(({ position, isCalled }) => position === 0 && !isCalled)) flow.edge(argument, result);
+	});
 }
 
 function collectRest(flow: Flow, parameter: Syntax, args: Arguments): void {

@@ -1,10 +1,11 @@
 // How values pass through JavaScript's own library, and through the helpers that bundlers write.
 import { ELEMENT } from "../../model/surface.ts";
 import type { Flow } from "../flow.ts";
-import { Slot, type Value } from "../graph.ts";
+import { Slot, Value } from "../graph.ts";
 import { bindingOf, isGlobal } from "../scopes.ts";
-import { argumentsOf, calleeOf, isMember, keyOf, memberName, parametersOf, type Syntax, unwrap } from "../syntax.ts";
-import { callFunction, resultSlot } from "./functions.ts";
+import { argumentsOf, calleeOf, isMember, keyNodeOf, keyOf, memberName, parametersOf, type Syntax, unwrap } from "../syntax.ts";
+import { callBack, resultSlot } from "./functions.ts";
+import { entriesOf } from "./objects.ts";
 
 const RETURNS_ITS_ARGUMENTS = /^(Object\.(assign|freeze|seal|create)|Promise\.(resolve|all)|Array\.from)$/;
 const RETURNS_ITS_RECEIVER = /^(bind|catch|finally)$/;
@@ -25,9 +26,31 @@ export function wireLibraryCall(flow: Flow, call: Syntax, callee: Syntax): void 
 			for (const argument of args) flow.edge(flow.slot(argument), self);
 			if (memberName(callee) === "assign")
 				for (const argument of args.slice(1)) mergeInto(flow, flow.slot(args[0]), flow.slot(argument));
+		} else if (isGlobal(receiver, "Object") && /^(keys|values|entries)$/.test(memberName(callee) ?? "")) {
+			wireEnumeration(flow, call, memberName(callee) as string);
 		} else wireMethod(flow, call, flow.slot(receiver), memberName(callee) ?? "");
 	} else if (isModuleInterop(callee)) flow.edge(flow.slot(args[0]), self);
 	else if (args.length === 2) wireGetters(flow, args[0] as Syntax, args[1] as Syntax);
+}
+
+/** `Object.keys`, `Object.values` and `Object.entries`. */
+function wireEnumeration(flow: Flow, call: Syntax, part: string): void {
+	const object = flow.slot(argumentsOf(call)[0]);
+	flow.onWanted(flow.slot(call), () => {
+		const elements = flow.field(flow.make("list", call), ELEMENT);
+		const pair = flow.make("list", call.field("arguments") as Syntax);
+		const [keys, values] = [flow.field(pair, "0"), flow.field(pair, "1")];
+		if (part === "entries") flow.add(elements, pair);
+		else flow.edge(part === "keys" ? keys : values, elements);
+		flow.read(object, ELEMENT, values);
+		flow.onWanted(keys, () => flow.want(object));
+		flow.watch(object, (value) => {
+			for (const entry of value.kind === "object" ? entriesOf(value) : []) {
+				const [node, key] = [keyNodeOf(entry), keyOf(entry)];
+				if (node && key !== undefined) flow.add(keys, new Value("string", node, key));
+			}
+		});
+	});
 }
 
 /** After `Object.assign(target, source)`, whatever holds the target holds the source too. */
@@ -40,11 +63,12 @@ function wireMethod(flow: Flow, call: Syntax, receiver: Slot, name: string): voi
 	const args = argumentsOf(call);
 	const self = flow.slot(call);
 	if (RETURNS_ITS_RECEIVER.test(name)) flow.edge(receiver, self);
-	if (name === "then" || name === "catch") callBack(flow, call, name === "then" ? receiver : new Slot(), self);
+	if (name === "then" || name === "catch") callBack(flow, flow.slot(args[0]), name === "then" ? receiver : new Slot(), self);
 	const isListMethod =
 		STORES.test(name) || RETURNS_AN_ELEMENT.test(name) || RETURNS_THE_LIST.test(name) || VISITS_ELEMENTS.test(name);
 	if (!isListMethod) return;
 	const lists = new Slot();
+	flow.onWanted(lists, () => flow.want(receiver));
 	flow.watch(receiver, (value) => isList(value) && flow.add(lists, value));
 	if (STORES.test(name)) flow.write(lists, ELEMENT, flow.slot(args.at(-1)));
 	if (RETURNS_AN_ELEMENT.test(name)) flow.read(lists, ELEMENT, self);
@@ -52,24 +76,12 @@ function wireMethod(flow: Flow, call: Syntax, receiver: Slot, name: string): voi
 	if (VISITS_ELEMENTS.test(name)) {
 		const element = new Slot();
 		flow.read(lists, ELEMENT, element);
-		callBack(flow, call, element, new Slot());
+		callBack(flow, flow.slot(args[0]), element, new Slot());
 	}
 }
 
 function isList({ kind, name }: Value): boolean {
 	return kind === "list" || (kind === "pi" && name.endsWith("[]"));
-}
-
-/** The call's first argument is called with `argument`, and what it returns goes to `result`. */
-function callBack(flow: Flow, call: Syntax, argument: Slot, result: Slot): void {
-	const callback = flow.slot(argumentsOf(call)[0]);
-	flow.onReached(argument, () => flow.want(callback));
-	flow.onWanted(result, () => flow.want(callback));
-	flow.watch(callback, ({ kind, node }) => {
-		if (kind !== "function" || !node) return;
-		callFunction(flow, node, (index) => (index === 0 ? argument : undefined));
-		flow.edge(resultSlot(flow, node), result);
-	});
 }
 
 /** A helper that adapts one module system to the other. Whatever a minifier calls it, it sets or tests `__esModule`. */

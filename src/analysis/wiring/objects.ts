@@ -101,6 +101,7 @@ function assignedNames(program: Program): Set<string> {
 export function wireClass(flow: Flow, node: Syntax): void {
 	flow.onWanted(flow.slot(node), () => flow.make("class", node));
 	flow.edge(flow.slot(node), flow.slot(node.field("name")));
+	flow.onReached(flow.slot(node), () => node.text.includes("static") && wireMentionsOfThis(flow, node));
 	flow.onReached(flow.slot(baseOf(node)), () => {
 		instanceOf(flow, node);
 		flow.activate(flow.make("class", node));
@@ -140,10 +141,13 @@ function thisSlot(flow: Flow, owner: Syntax): Slot {
 		flow.onWanted(slot, () => (isClass(owner) ? instanceOf(flow, owner) : flow.add(slot, flow.make("object", owner))));
 		flow.onReached(slot, () => {
 			if (isClass(owner)) flow.activate(flow.make("class", owner));
-			for (const keyword of ["this", "super"])
-				for (const node of owner.file.occurrences(keyword, owner)) flow.wire(node);
+			wireMentionsOfThis(flow, owner);
 		});
 	});
+}
+
+function wireMentionsOfThis(flow: Flow, owner: Syntax): void {
+	for (const keyword of ["this", "super"]) for (const node of owner.file.occurrences(keyword, owner)) flow.wire(node);
 }
 
 /** An object's methods see it as `this` once it is followed. */

@@ -13,7 +13,7 @@ export function* ignoredOption(input: SourceInput): Iterable<Fault> {
 	const handovers = usage
 		.handedAs(/./)
 		.filter(
-			({ value, type }) => value.kind === "object" && !type.endsWith("[]") && !memberOf(target.surface, type, ANY_KEY),
+			({ value, type }) => value.kind === "object" && !type.endsWith("[]") && !memberOf(target.surface, type, ANY_KEY) && !(`typeof ${type}` in target.surface),
 		);
 	for (const handover of handovers) {
 		const { value, type } = handover;

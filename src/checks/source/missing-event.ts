@@ -37,7 +37,7 @@ export function* missingEvent(input: SourceInput): Iterable<Fault> {
 			reach === Exposure.Recovered
 				? ["note" as const, "This code is there for other releases."]
 				: judge(input, subscription, story, live);
-		const renamed = renamedTo(input, EVENTS, story);
+		const renamed = literal.kind === "string" && renamedTo(input, EVENTS, story);
 		const worksFrom = story.version ?? target.version;
 		const isCovered = live.some((other) => story.replacements.includes(other.event));
 		yield {

@@ -68,9 +68,10 @@ function* namedInStrings({ usage, target, past }: SourceInput): Iterable<Fault> 
 				!usage.reach.runs(literal)
 			)
 				continue;
+			const isMarkedOptional = literal.parent?.parent?.children.some((entry) => /^optional:\s*(true|!0)$/.test(entry.text));
 			yield {
 				code: "missing-module",
-				severity: "warning",
+				severity: isMarkedOptional ? "note" : "warning",
 				evidence: "static",
 				symbol: specifier,
 				location: literal.location,

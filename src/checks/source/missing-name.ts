@@ -48,10 +48,10 @@ export function* missingName(input: SourceInput): Iterable<Fault> {
 	}
 	for (const use of usage.uses) {
 		if (!use.isWrite || !usage.isLacking(use)) continue;
-		const [, story] = ownerOf(past, use);
+		const [owner, story] = ownerOf(past, use);
+		const isPolyfill = usage.usesOf(owner, use.name).some(({ node }) => callOf(node));
 		if (
-			story.status !== "removed" ||
-			usage.isOwnName(use) ||
+			story.status !== "removed" || isPolyfill || usage.isOwnName(use) ||
 			!usage.reach.runs(use.node) ||
 			usesReplacement(input, story)
 		)

@@ -1,4 +1,5 @@
 // Reads pi's .d.ts files into a surface, with the TypeScript checker.
+import { basename } from "node:path";
 import {
 	type Checker,
 	API as Compiler,
@@ -7,7 +8,7 @@ import {
 	type Type,
 	TypeFlags,
 } from "typescript/sync";
-import { unique } from "../../model/lists.ts";
+import { groupBy, remember, unique } from "../../model/lists.ts";
 import {
 	ANY_KEY,
 	API,
@@ -45,8 +46,7 @@ export function readDeclarations(
 			types: [],
 		});
 		const reader = new Reader(program.getProject().checker, isOwnFile);
-		for (const [module, file] of Object.entries(entryFiles)) reader.readModule(module, file);
-		reader.finish();
+		reader.read(entryFiles);
 		return { surface: reader.surface, methods: reader.methods };
 	} finally {
 		compiler.close();
@@ -58,6 +58,7 @@ class Reader {
 	readonly methods = new Map<string, Set<string>>();
 	private readonly checker: Checker;
 	private readonly isOwnFile: (file: string) => boolean;
+	private readonly declarations = new Map<string, string>();
 	private readonly seen = new Set<string>();
 	private readonly queue: [name: string, variants: Type[]][] = [];
 
@@ -66,49 +67,49 @@ class Reader {
 		this.isOwnFile = isOwnFile;
 	}
 
-	readModule(module: string, file: string): void {
+	read(entryFiles: Record<string, string>): void {
 		const { checker } = this;
-		const moduleSymbol = checker.getSymbolOfSourceFile(file);
-		const members: Members = {};
-		for (const exported of moduleSymbol ? checker.getExportsOfModule(moduleSymbol) : []) {
-			const symbol = exported.flags & SymbolFlags.Alias ? checker.getAliasedSymbol(exported) : exported;
-			if (symbol.flags & SymbolFlags.Value) members[exported.name] = this.member(symbol, exported.name);
-			// An annotation can name a type that no value leads to.
-			else if (symbol.flags & SymbolFlags.Interface)
-				this.nameOf([checker.getDeclaredTypeOfSymbol(symbol)], symbol.name);
-		}
-		this.surface[module] = members;
-	}
-
-	finish(): void {
-		for (const [name, variants] of this.queue) {
-			const described = variants.map((variant) => this.membersOf(name, variant));
-			// Two packages may each declare a type of one name. It then counts as their union.
-			if (this.surface[name]) described.push(this.surface[name]);
-			const members: Members = Object.create(null);
-			for (const [key, member] of described.flatMap(Object.entries)) {
-				const inAll = described.every((variant) => Object.hasOwn(variant, key));
-				members[key] = { ...member, ...members[key], ...(!inAll && { optional: true }) };
+		const modules = Object.entries(entryFiles).map(([module, file]) => {
+			const moduleSymbol = checker.getSymbolOfSourceFile(file);
+			const exports = (moduleSymbol ? checker.getExportsOfModule(moduleSymbol) : []).map((exported) => {
+				const symbol = exported.flags & SymbolFlags.Alias ? checker.getAliasedSymbol(exported) : exported;
+				return { name: exported.name, symbol, typeName: this.nameOfSymbol(symbol, exported.name) };
+			});
+			return { module, exports };
+		});
+		for (const { module, exports } of modules) {
+			const members: Members = {};
+			for (const { name, symbol, typeName } of exports) {
+				if (symbol.flags & SymbolFlags.Value) members[name] = this.member([symbol], typeName);
+				// An annotation can name a type that no value leads to.
+				else if (symbol.flags & SymbolFlags.Interface) this.nameOf([checker.getDeclaredTypeOfSymbol(symbol)], typeName);
 			}
-			this.surface[name] = members;
+			this.surface[module] = members;
 		}
+		for (const [name, variants] of this.queue) this.surface[name] = { ...this.membersOf(name, variants), ...this.surface[name] };
 	}
 
-	private member(symbol: TsSymbol, place: string): Member {
-		const type = this.checker.getTypeOfSymbol(symbol);
+	/** Two packages may each declare something of one name. The first to be met keeps it. */
+	private nameOfSymbol(symbol: TsSymbol, name = symbol.name): string {
+		const file = basename(symbol.declarations[0]?.path ?? "", ".d.ts");
+		const declaration = `${symbol.name} ${symbol.declarations[0]?.path.replace(/.*node_modules/, "")}`;
+		return remember(this.declarations, name, () => declaration) === declaration ? name : `${name}#${file}`;
+	}
+
+	/** `symbols` are the namesakes in the variants of a union. */
+	private member(symbols: TsSymbol[], place: string): Member {
+		const [symbol] = symbols as [TsSymbol];
+		const types = this.checker.getTypeOfSymbol(symbols);
+		const [type] = types as [Type];
+		const isInClass = (): boolean => !!((symbol.getParent()?.flags ?? 0) & SymbolFlags.Class);
 		// A .d.ts gives private members no type.
-		if (
-			type.flags & TypeFlags.Any &&
-			symbol.flags & SymbolFlags.ClassMember &&
-			(symbol.getParent()?.flags ?? 0) & SymbolFlags.Class
-		)
-			return { internal: true };
+		if (type.flags & TypeFlags.Any && isInClass()) return { internal: true };
 		const marks = this.checker.getJsDocTagsOfSymbol(symbol).filter((tag) => tag.name === "deprecated");
 		// One deprecated overload says nothing about the others.
 		const isDeprecated = marks.length > 0 && marks.length >= type.getCallSignatures().length;
 		return {
-			...this.leadingTo([type], place),
-			...(symbol.flags & SymbolFlags.Optional ? { optional: true } : {}),
+			...this.leadingTo(types, place),
+			...(symbols.some(({ flags }) => flags & SymbolFlags.Optional) && { optional: true }),
 			...(isDeprecated && { deprecated: (marks[0]?.text ?? "").replace(/\s+/g, " ").trim() }),
 		};
 	}
@@ -133,7 +134,7 @@ class Reader {
 		const isAliased =
 			alias && this.declares(alias) && objects.every((object) => object.getCallSignatures().length === 0);
 		const name = isAliased
-			? alias.name
+			? this.nameOfSymbol(alias)
 			: names.every(Boolean) && names.length <= 3
 				? unique(names).sort().join("|")
 				: place;
@@ -195,49 +196,37 @@ class Reader {
 		}
 		const symbol = type.getSymbol();
 		if (symbol && symbol.flags & SymbolFlags.Class && type.isObjectType() && !type.isTypeReference())
-			return `typeof ${symbol.name}`;
+			return `typeof ${this.nameOfSymbol(symbol)}`;
 		if (symbol && symbol.flags & (SymbolFlags.Class | SymbolFlags.Interface) && type.isTypeReference())
-			return symbol.name;
+			return this.nameOfSymbol(symbol);
 		if (type.getCallSignatures().length > 0) return undefined;
-		if (symbol && symbol.flags & SymbolFlags.Interface) return symbol.name;
+		if (symbol && symbol.flags & SymbolFlags.Interface) return this.nameOfSymbol(symbol);
 		const alias = type.getAliasSymbol();
-		return this.declares(alias) ? alias?.name : undefined;
+		return alias && this.declares(alias) ? this.nameOfSymbol(alias) : undefined;
 	}
 
-	private membersOf(name: string, type: Type): Members {
-		const elements = this.elementsOf(type);
-		if (elements) return { [ELEMENT]: this.leadingTo([...elements], `${name.replace(/\[\]$/, "")}`) };
+	private membersOf(name: string, variants: Type[]): Members {
 		const members: Members = Object.create(null);
-		const signatures = [...type.getCallSignatures(), ...type.getConstructSignatures()];
-		if (signatures.length > 0)
-			members[RESULT] = this.leadingTo(
-				signatures.map((signature) => signature.getReturnType()),
-				`${name}()`,
-			);
-		const overloads = signatures.map((signature) =>
-			signature.getParameters().map((symbol) => this.checker.getTypeOfSymbol(symbol)),
-		);
-		if (name === `${API}.on`) this.readEvents(overloads);
-		else {
-			for (let index = 0; overloads.some((overload) => overload[index]); index++) {
-				const member = this.leadingTo(
-					overloads.flatMap((overload) => overload[index] ?? []),
-					name + parameter(index),
-				);
-				if (member.to) members[parameter(index)] = member;
-			}
+		const elements = variants.flatMap((variant) => this.elementsOf(variant) ?? []);
+		if (elements.length > 0) members[ELEMENT] = this.leadingTo(elements, name.endsWith("[]") ? name.slice(0, -2) : `${name}[0]`);
+		const objects = variants.filter((variant) => !this.elementsOf(variant));
+		const signatures = objects.flatMap((object) => [...object.getCallSignatures(), ...object.getConstructSignatures()]);
+		if (signatures.length > 0) members[RESULT] = this.leadingTo(signatures.map((signature) => signature.getReturnType()), `${name}()`);
+		const overloads = signatures.map((signature) => signature.getParameters().map((symbol) => this.checker.getTypeOfSymbol(symbol)));
+		if (name === `${API}.on`) this.readEvents(overloads.splice(0));
+		for (let index = 0; overloads.some((overload) => overload[index]); index++) {
+			const member = this.leadingTo(overloads.flatMap((overload) => overload[index] ?? []), name + parameter(index));
+			if (member.to) members[parameter(index)] = member;
 		}
-		if (type.getStringIndexType()) members[ANY_KEY] = {};
-		for (const property of type.getProperties()) {
-			if (/^(__@|__#|#|prototype$)/.test(property.name)) continue;
+		if (objects.some((object) => object.getStringIndexType())) members[ANY_KEY] = {};
+		for (const [key, namesakes] of groupBy(objects.flatMap((object) => object.getProperties()), (property) => property.name)) {
+			if (/^(__@|__#|#|prototype$)/.test(key)) continue;
+			const [property] = namesakes as [TsSymbol];
 			// An inherited member keeps the name of the type that declares it.
-			const declaring = (this.checker.getRootSymbols(property)[0] ?? property).getParent();
-			const isNamed =
-				declaring && declaring.flags & (SymbolFlags.Class | SymbolFlags.Interface) && !name.startsWith("typeof ");
-			members[property.name] = this.member(property, `${isNamed ? declaring.name : name}.${property.name}`);
-			if (property.flags & SymbolFlags.Method && !(property.flags & SymbolFlags.Optional)) {
-				this.methods.set(name, (this.methods.get(name) ?? new Set<string>()).add(property.name));
-			}
+			const declaring = namesakes.length === 1 && !name.startsWith("typeof ") && (this.checker.getRootSymbols(property)[0] ?? property).getParent();
+			const owner = declaring && declaring.flags & (SymbolFlags.Class | SymbolFlags.Interface) ? this.nameOfSymbol(declaring) : name;
+			members[key] = { ...this.member(namesakes, `${owner}.${key}`), ...(namesakes.length < objects.length && { optional: true }) };
+			if (property.flags & SymbolFlags.Method && !members[key].optional) remember(this.methods, name, () => new Set()).add(key);
 		}
 		return members;
 	}

@@ -104,7 +104,7 @@ export const PROVIDER_RULES: Rule[] = [
 		severity: "note",
 		message: 'The headers from getApiKeyAndHeaders() can have null values, which fetch would send as "null".',
 		advice: "Skip the null values, or pass the headers to pi-ai unchanged.",
-		match: where(reads("ResolvedRequestAuth", "headers"), ({ node }, usage) =>
+		match: where(reads("ModelRegistry.getApiKeyAndHeaders()", "headers"), ({ node }, usage) =>
 			usage.placesReachedFrom(node).some((place) => {
 				const { parent } = wrapped(place);
 				const call =

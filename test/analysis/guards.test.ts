@@ -1,0 +1,98 @@
+// A fallback is healthy, a guard with nothing behind it is a warning, and no guard is an error.
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { extension } from "../support/sandbox.ts";
+import { AGENT, AI, command, faultsIn } from "../support/source.ts";
+
+const withRegistry = (body) => command(`const r = ctx.modelRegistry;\n${body}`, `import * as host from "${AGENT}"; import { VERSION } from "${AGENT}";`);
+const NEW = 'r.getApiKeyForProvider("a")';
+
+const CASES = {
+	healthy: [
+		`if (typeof r.getApiKey === "function") r.getApiKey(); else ${NEW};`,
+		`if (r.getApiKey) return r.getApiKey(); return ${NEW};`,
+		`if (!r.getApiKey) return ${NEW}; return r.getApiKey();`,
+		`const key = r.getApiKey?.() ?? ${NEW};`,
+		`const key = r.getApiKeyForProvider?.("a") ?? r.getApiKey();`,
+		"const get = r.getApiKeyForProvider ?? r.getApiKey; get();",
+		"const get = r.getApiKey || mine; get();",
+		"const { getApiKey = mine } = r; getApiKey();",
+		"let get = r.getApiKey; if (!get) get = mine; get();",
+		"const old = r.getApiKey; const get = old ? old : mine; get();",
+		`const isOld = "getApiKey" in r; isOld ? r.getApiKey() : ${NEW};`,
+		`const isNew = () => typeof r.getApiKeyForProvider === "function"; if (isNew()) ${NEW}; else r.getApiKey();`,
+		`if (has(r, "getApiKey")) r.getApiKey(); else ${NEW};`,
+		`const legacy = () => r.getApiKey(); if (r.getApiKeyForProvider) ${NEW}; else legacy();`,
+		`if (VERSION.startsWith("0.5")) r.getApiKey(); else ${NEW};`,
+		`const minor = Number(VERSION.split(".")[1]); if (minor < 63) r.getApiKey(); else ${NEW};`,
+		`try { return await r.getApiKey(); } catch { return await ${NEW}; }`,
+		`try { return await r.getApiKey(); } catch {} return ${NEW};`,
+		`let key; try { key = r.getApiKey(); } catch {} key ??= ${NEW};`,
+		`try { ${NEW}; } catch { r.getApiKey(); }`,
+		`const old = () => r.getApiKey(); try { old(); } catch { ${NEW}; }`,
+	],
+	warning: [
+		"r.getApiKey?.();",
+		'const key = r.getApiKey?.() ?? "";',
+		"r.getApiKey && r.getApiKey();",
+		'if (typeof r.getApiKey === "function") use(r.getApiKey());',
+		"if (!r.getApiKey) return; use(r.getApiKey());",
+		"try { r.getApiKey(); } catch (error) { console.error(error); }",
+		"try { return r.getApiKey(); } catch { return undefined; }",
+		"const old = async () => r.getApiKey(); await old().catch(() => {});",
+	],
+	error: [
+		"if (args) r.getApiKey();",
+		"ctx?.modelRegistry?.getApiKey();",
+		"if (r.getApiKeyForProvider) r.getApiKey();",
+		"try { r.getApiKey(); } finally { done(); }",
+		"try { r.getApiKey(); } catch (error) { throw new Error(error); }",
+		'try { r.getApiKey(); } catch (error) { ctx.ui.notify(error.message, "error"); }',
+		"try { setTimeout(() => r.getApiKey()); } catch { other(); }",
+		`const old = () => r.getApiKey(); try { old(); } catch { ${NEW}; } old();`,
+	],
+};
+
+for (const [severity, bodies] of Object.entries(CASES)) {
+	for (const body of bodies) {
+		const expected = severity === "healthy" ? [] : [`${severity} missing-member getApiKey`];
+		test(`${severity}: ${body}`, async () => assert.deepEqual(await faultsIn(withRegistry(body)), expected));
+	}
+}
+
+test("judges an import of a module that is too new by its guard", async () => {
+	const on = (body, files = {}) => faultsIn({ "index.ts": command(body), ...files }, "0.79.10");
+	const [compat, root] = [`import("${AI}/compat")`, `import("${AI}")`];
+	assert.deepEqual(await on(`await ${compat};`), [`error missing-module ${AI}/compat`]);
+	assert.deepEqual(await on(`try { await ${compat}; } catch {}`), [`warning missing-module ${AI}/compat`]);
+	assert.deepEqual(await on(`await ${compat}.catch(() => ${root});`), []);
+	assert.deepEqual(await on(`try { await ${root}; } catch { await ${compat}; }`), []);
+	assert.deepEqual(await on(`try { return await import("./new.ts"); } catch { return ${root}; }`, { "new.ts": `export * from "${AI}/compat";` }), []);
+});
+
+test("judges a member that is too new by what comes of it", async () => {
+	const on = (body) => faultsIn(command(body), "0.74.0");
+	assert.deepEqual(await on("ctx.isProjectTrusted();"), ["error missing-member isProjectTrusted"]);
+	assert.deepEqual(await on("count(ctx.scopedModels); function count(all) { return all.length; }"), ["error missing-member scopedModels"]);
+	assert.deepEqual(await on('if (ctx.mode === "tui") show();'), ["warning missing-member mode"]);
+	assert.deepEqual(await on('if (ctx.mode === undefined ? ctx.hasUI : ctx.mode === "tui") show();'), []);
+	assert.deepEqual(await on('if (ctx.mode && ctx.mode !== "tui") return; show();'), []);
+	assert.deepEqual(await on("const trusted = ctx.isProjectTrusted?.() ?? true;"), []);
+});
+
+test("judges a dead event by what else does its job", async () => {
+	const on = (body, version) => faultsIn(extension(body), version);
+	assert.deepEqual(await on('pi.on("session_start", () => { load(); draw(); }); pi.on("session_switch", () => draw());'), []);
+	assert.deepEqual(await on('pi.on("session_start", () => load()); pi.on("session_switch", () => save());'), ["warning missing-event session_switch"]);
+	assert.deepEqual(await on('pi.on("turn_end", () => save()); pi.on("session_switch", () => save());'), ["error missing-event session_switch"]);
+	assert.deepEqual(await on('pi.on("agent_end", () => save()); pi.on("agent_settled", () => save());', "0.79.10"), []);
+	assert.deepEqual(await on('pi.on("agent_settled", () => save());', "0.79.10"), ["error missing-event agent_settled"]);
+	assert.deepEqual(await on('pi.on("session_end", () => save());'), ["error missing-event session_end"]);
+});
+
+test("an option that pi ignores is fine beside its successor", async () => {
+	const on = (options) => faultsIn(command(`createAgentSession(${options});`, `import { createAgentSession } from "${AGENT}";`));
+	assert.deepEqual(await on("{ ...(args ? { modelRegistry: ctx.modelRegistry } : {}) }"), ["warning ignored-option modelRegistry"]);
+	assert.deepEqual(await on("{ modelRegistry: ctx.modelRegistry, modelRuntime: runtime }"), []);
+	assert.deepEqual(await on("{ mine: 1 }"), []);
+});
