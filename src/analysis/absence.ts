@@ -12,10 +12,11 @@ import { shortCircuits } from "./wiring/expressions.ts";
  * - `throws`: it is called, extended or read from.
  * - `falls-back`: it is tested, and other code does the job.
  * - `never-matches`: it is compared with a value.
+ * - `defaults`: a constant takes its place.
  * - `skips`: it is tested or used with `?.`, and nothing takes its place.
  * - `leaks`: `undefined` is passed on as if it were the real thing.
  */
-const EFFECTS = ["throws", "falls-back", "never-matches", "skips", "leaks", "unused"] as const;
+const EFFECTS = ["throws", "falls-back", "never-matches", "defaults", "skips", "leaks", "unused"] as const;
 export type Effect = (typeof EFFECTS)[number];
 
 export interface Consequence {
@@ -56,7 +57,12 @@ export function consequenceOf(analyses: Analyses, missing: Value): Consequence {
 			continue;
 		}
 		const effect = slot.replacesMissing ? "falls-back" : node && effectAt(analyses, node, onward.length > 0);
-		if (effect) found.push({ effect: effect === "leaks" && isOptional ? "skips" : effect, exposure: Exposure.Surfaces, site: node ?? origin });
+		if (effect)
+			found.push({
+				effect: effect === "leaks" && isOptional ? "skips" : effect,
+				exposure: Exposure.Surfaces,
+				site: node ?? origin,
+			});
 		else for (const target of onward) if (!reached.has(target)) reached.set(target, { isOptional });
 	}
 	for (const effect of EFFECTS) {
@@ -94,7 +100,7 @@ function effectAt({ flow, conditions }: Analyses, node: Syntax, goesOn: boolean)
 		parent.field("left") === node &&
 		(operator === "??" || operator === "||")
 	) {
-		return isConstant(parent.field("right")) ? "skips" : "falls-back";
+		return isConstant(parent.field("right")) ? "defaults" : "falls-back";
 	}
 	const isEquality = /^[=!]==?$/.test(operator ?? "");
 	if ((isEquality && !parent.children.some(isNullish)) || node.isField("switch_statement", "value"))

@@ -4,7 +4,17 @@ import { type Flow, piTypesIn } from "./flow.ts";
 import { Value } from "./graph.ts";
 import { constantString } from "./imports.ts";
 import { bindingOf, isGlobal } from "./scopes.ts";
-import { argumentsOf, calleeOf, isNullish, operatorOf, returnsOf, type Syntax, stringValue, unwrap } from "./syntax.ts";
+import {
+	argumentsOf,
+	calleeOf,
+	isNullish,
+	isOptional,
+	operatorOf,
+	returnsOf,
+	type Syntax,
+	stringValue,
+	unwrap,
+} from "./syntax.ts";
 
 /** `either` is a test of pi's features or version whose outcome we cannot tell. Undefined has nothing to do with pi. */
 export type Truth = boolean | "either" | undefined;
@@ -42,7 +52,11 @@ export class Conditions {
 				return (operator === "||" || operator === "??") && (fails(left, false) || this.triesPresentFeature(left));
 			}
 			case "arguments":
-				return this.presenceOf(parent.parent?.field("function") ?? parent, 0) === "missing";
+				return (
+					!!parent.parent &&
+					isOptional(parent.parent) &&
+					this.presenceOf(calleeOf(parent.parent) ?? parent, 0) === "missing"
+				);
 			case "statement_block":
 			case "switch_case":
 			case "switch_default":

@@ -50,6 +50,9 @@ export function importsOf(file: SourceFile): Import[] {
 			const callee = file.root.descendantAt(match.index);
 			const node = callee.parent;
 			if (node?.kind !== "call_expression" || calleeOf(node) !== callee || node.closest(isType)) continue;
+			// The grammar takes some `import("x").Type` for code. A promise has only three members.
+			if (name === "import" && /^\s*\.\s*(?!then|catch|finally)\w/.test(file.text.slice(node.end, node.end + 40)))
+				continue;
 			const literal = constantString(argumentsOf(node)[0]);
 			if (literal) imports.push({ specifier: stringValue(literal) ?? "", literal, node });
 		}

@@ -85,9 +85,15 @@ export class Reach {
 		if (this.factories.includes(definition) || this.exposed.has(definition)) return Exposure.Surfaces;
 		if (walk.seen.has(definition)) return Exposure.Unreachable;
 		walk.seen.add(definition);
-		const exposure = worst(this.usesOf(definition), ({ node, isCalled }) => {
+		const fromUses = worst(this.usesOf(definition), ({ node, isCalled }) => {
 			return this.climb(node, { ...walk, canBeCaught: walk.canBeCaught && isCalled, isCall: true });
 		});
+		// pi, or code that we cannot see, may call any method of an object that exists.
+		const isMethod = definition.parent?.kind === "class_body" && !definition.text.startsWith("private");
+		const exposure =
+			fromUses === Exposure.Unreachable && isMethod
+				? this.climb(definition, { ...walk, canBeCaught: false })
+				: fromUses;
 		if (exposure === Exposure.Surfaces && walk.canBeCaught) this.exposed.add(definition);
 		return exposure;
 	}

@@ -104,7 +104,8 @@ export class Syntax {
 		this.parent = parent;
 		this.kind = node.kind() as string;
 		this.depth = (parent?.depth ?? 0) + 1;
-		if (this.kind === "ERROR") file.unparsed ??= this;
+		// The grammar stumbles over `import("x").Type[]`, which never runs.
+		if (this.kind === "ERROR" && !/^.{0,80}import\(.*$/.test(this.text)) file.unparsed ??= this;
 		if (this.depth > DEEPEST_NESTING)
 			throw new LimitExceeded(`Its code is nested more than ${DEEPEST_NESTING} levels deep.`);
 	}

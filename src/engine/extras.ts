@@ -31,7 +31,10 @@ export async function addTypeErrors(
 		const fault = typeError(target.surface, problem);
 		// The source checks have judged that line already, guards included.
 		const isJudged = source?.faults.some(
-			({ code, location }) => /^(missing|ignored)-/.test(code) && location?.file === file && location.line === line,
+			({ code, location, symbol }) =>
+				/^(missing|ignored)-/.test(code) &&
+				location?.file === file &&
+				(location.line === line || symbol === fault?.symbol),
 		);
 		if (fault && !isJudged) source?.faults.push(fault);
 	}

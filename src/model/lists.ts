@@ -5,7 +5,11 @@ export function unique<T>(items: Iterable<T>): T[] {
 }
 
 /** The value at `key`, made on first use. */
-export function remember<K, V>(map: Pick<Map<K, V>, "has" | "get"> & { set(key: K, value: V): unknown }, key: K, make: () => V): V {
+export function remember<K, V>(
+	map: Pick<Map<K, V>, "has" | "get"> & { set(key: K, value: V): unknown },
+	key: K,
+	make: () => V,
+): V {
 	if (!map.has(key)) map.set(key, make());
 	return map.get(key) as V;
 }

@@ -98,7 +98,9 @@ export class Past {
 		const after = spans.filter(([first]) => first > this.index).sort((a, b) => a[0] - b[0])[0];
 		const curated = own(SUCCESSORS, isTopLevel(type) ? name : `${type}.${name}`);
 		const successor = curated ?? (before && (own(SUCCESSORS, `.${name}`) ?? own(SUCCESSORS, type)));
-		if (!before && after) return { status: "too-new", version: history.releases[after[0]]?.version, member: after[2] };
+		// A name that comes back later is one to upgrade for.
+		if (after && (!before || before[1] < this.index))
+			return { status: "too-new", version: history.releases[after[0]]?.version, member: after[2] };
 		const lastSeen = history.releases[Math.min(before?.[1] ?? 0, this.index)]?.version ?? current;
 		const goneBy = before && before[1] < this.index ? (history.releases[before[1] + 1]?.version ?? current) : current;
 		// Inside the gap where it went, even a bare mention is about this name.

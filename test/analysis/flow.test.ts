@@ -17,58 +17,129 @@ const FOUND = {
 		KEY,
 	],
 	"a field of a state object": [command(`const state = { c: null }; state.c = ctx; ${use("state.c")};`), KEY],
-	"a closure that a factory returns": [command(`const make = (c) => ({ run: () => ${use("c")} }); make(ctx).run();`), KEY],
+	"a closure that a factory returns": [
+		command(`const make = (c) => ({ run: () => ${use("c")} }); make(ctx).run();`),
+		KEY,
+	],
 	"a getter function": [command(`const deps = { get: () => ctx }; ${use("deps.get()")};`), KEY],
 	"a getter": [command(`const deps = { get c() { return ctx; } }; ${use("deps.c")};`), KEY],
 	"this in an object's method": [command(`({ c: ctx, run() { ${use("this.c")}; } }).run();`), KEY],
-	"a private field": [command(`class A { #c; set(c) { this.#c = c; } run() { ${use("this.#c")}; } } const a = new A(); a.set(ctx); a.run();`), KEY],
-	"a base class's field": [command(`class A { constructor(c) { this.c = c; } } class B extends A { run() { ${use("this.c")}; } } new B(ctx).run();`), KEY],
-	"a call of super": [command(`class A { constructor(protected c) {} run() { ${use("this.c")}; } } class B extends A { constructor(c) { super(c); } } new B(ctx).run();`), KEY],
+	"a private field": [
+		command(
+			`class A { #c; set(c) { this.#c = c; } run() { ${use("this.#c")}; } } const a = new A(); a.set(ctx); a.run();`,
+		),
+		KEY,
+	],
+	"a base class's field": [
+		command(
+			`class A { constructor(c) { this.c = c; } } class B extends A { run() { ${use("this.c")}; } } new B(ctx).run();`,
+		),
+		KEY,
+	],
+	"a call of super": [
+		command(
+			`class A { constructor(protected c) {} run() { ${use("this.c")}; } } class B extends A { constructor(c) { super(c); } } new B(ctx).run();`,
+		),
+		KEY,
+	],
 	"a static field": [command(`class A { static c; static run() { ${use("this.c")}; } } A.c = ctx; A.run();`), KEY],
 	"a map": [command(`const all = new Map(); all.set("a", ctx); ${use('all.get("a")')};`), KEY],
 	"a list and a loop": [command(`const all = []; all.push(ctx); for (const c of all) ${use("c")};`), KEY],
 	"a spread copy": [command(`const copy = { ...ctx, hasUI: false }; ${use("copy")};`), KEY],
 	"Object.assign": [command(`const deps = {}; Object.assign(deps, { c: ctx }); ${use("deps.c")};`), KEY],
 	"a promise": [command(`Promise.resolve(ctx).then((c) => ${use("c")});`), KEY],
-	"a wrapper with rest arguments": [extension(`const safe = (fn) => (...all) => fn(...all); pi.on("turn_end", safe((_, c) => ${use("c")}));`), KEY],
-	"a table of handlers": [command(`const table = { a: (c) => ${use("c")} }; table[args](ctx);`), KEY],
-	"a bound method": [command("const key = ctx.modelRegistry.getApiKey.bind(ctx.modelRegistry); key();"), KEY],
-	"a tool's context": [extension(`pi.registerTool({ name: "t", parameters: {}, async execute(a, b, c, d, e) { ${use("e")}; } });`), KEY],
-	"a tool made by defineTool": [
-		extension("pi.registerTool(tool);", `import { defineTool } from "${AGENT}"; const tool = defineTool({ name: "t", parameters: {}, execute: (a, b, c, d, e) => ${use("e")} });`),
+	"a wrapper with rest arguments": [
+		extension(`const safe = (fn) => (...all) => fn(...all); pi.on("turn_end", safe((_, c) => ${use("c")}));`),
 		KEY,
 	],
-	"a tool that is a class": [extension(`class T { name = "t"; parameters = {}; execute(a, b, c, d, e) { ${use("e")}; } } pi.registerTool(new T());`), KEY],
+	"a table of handlers": [command(`const table = { a: (c) => ${use("c")} }; table[args](ctx);`), KEY],
+	"a bound method": [command("const key = ctx.modelRegistry.getApiKey.bind(ctx.modelRegistry); key();"), KEY],
+	"a tool's context": [
+		extension(`pi.registerTool({ name: "t", parameters: {}, async execute(a, b, c, d, e) { ${use("e")}; } });`),
+		KEY,
+	],
+	"a tool made by defineTool": [
+		extension(
+			"pi.registerTool(tool);",
+			`import { defineTool } from "${AGENT}"; const tool = defineTool({ name: "t", parameters: {}, execute: (a, b, c, d, e) => ${use("e")} });`,
+		),
+		KEY,
+	],
+	"a tool that is a class": [
+		extension(
+			`class T { name = "t"; parameters = {}; execute(a, b, c, d, e) { ${use("e")}; } } pi.registerTool(new T());`,
+		),
+		KEY,
+	],
 	"the context of withSession": [command(`await ctx.newSession({ withSession: (c) => ${use("c")} });`), KEY],
 	"a handler for a computed event": [extension(`pi.on(process.env.E, (_, c) => ${use("c")});`), KEY],
 	"an annotation where the flow is lost": [
-		extension("later(helper);", `import type { ExtensionContext } from "${AGENT}"; function helper(c: ExtensionContext) { ${use("c")}; }`),
+		extension(
+			"later(helper);",
+			`import type { ExtensionContext } from "${AGENT}"; function helper(c: ExtensionContext) { ${use("c")}; }`,
+		),
 		KEY,
 	],
-	"a helper that subscribes": [extension('const on = (name, fn) => pi.on(name, fn); on("session_fork", () => go());'), EVENT],
-	"a bound on": [extension('const on = pi.on.bind(pi); on("session_fork", () => go());'), EVENT],
-	"events in forEach": [extension('["turn_end", "session_fork"].forEach((name) => pi.on(name, () => go()));'), EVENT],
-	"events as an object's keys": [extension("for (const [name, fn] of Object.entries({ session_fork: () => go() })) pi.on(name, fn);"), EVENT],
-	"an event in another file's constant": [
-		{ "index.ts": extension("pi.on(EVENTS.fork, () => go());", 'import { EVENTS } from "./names.js";'), "names.ts": 'export const EVENTS = { fork: "session_fork" } as const;' },
+	"a helper that subscribes": [
+		extension('const on = (name, fn) => pi.on(name, fn); on("session_fork", () => go());'),
 		EVENT,
 	],
-	"a re-exported factory": [{ "index.ts": 'export { default } from "./lib";', "lib/index.ts": command(use("ctx")) }, KEY],
-	"a factory that is imported late": [
-		{ "index.ts": 'export default async (pi) => (await import("./main.ts")).setUp(pi);', "main.ts": `export function setUp(p) { p.on("turn_end", (_, c) => ${use("c")}); }` },
+	"a bound on": [extension('const on = pi.on.bind(pi); on("session_fork", () => go());'), EVENT],
+	"events in forEach": [extension('["turn_end", "session_fork"].forEach((name) => pi.on(name, () => go()));'), EVENT],
+	"events as an object's keys": [
+		extension("for (const [name, fn] of Object.entries({ session_fork: () => go() })) pi.on(name, fn);"),
+		EVENT,
+	],
+	"an event in another file's constant": [
+		{
+			"index.ts": extension("pi.on(EVENTS.fork, () => go());", 'import { EVENTS } from "./names.js";'),
+			"names.ts": 'export const EVENTS = { fork: "session_fork" } as const;',
+		},
+		EVENT,
+	],
+	"a re-exported factory": [
+		{ "index.ts": 'export { default } from "./lib";', "lib/index.ts": command(use("ctx")) },
 		KEY,
 	],
-	"export * in a barrel": [{ "index.ts": command("AuthStorage.create();", 'import { AuthStorage } from "./host";'), "host.ts": `export * from "${AGENT}";` }, STORAGE],
+	"a factory that is imported late": [
+		{
+			"index.ts": 'export default async (pi) => (await import("./main.ts")).setUp(pi);',
+			"main.ts": `export function setUp(p) { p.on("turn_end", (_, c) => ${use("c")}); }`,
+		},
+		KEY,
+	],
+	"export * in a barrel": [
+		{
+			"index.ts": command("AuthStorage.create();", 'import { AuthStorage } from "./host";'),
+			"host.ts": `export * from "${AGENT}";`,
+		},
+		STORAGE,
+	],
 	"an import cycle": [
-		{ "index.ts": `${command("a(ctx);", 'import { a } from "./a";')} export const b = (c) => ${use("c")};`, "a.ts": 'import { b } from "./index"; export const a = (c) => b(c);' },
+		{
+			"index.ts": `${command("a(ctx);", 'import { a } from "./a";')} export const b = (c) => ${use("c")};`,
+			"a.ts": 'import { b } from "./index"; export const a = (c) => b(c);',
+		},
 		KEY,
 	],
 	CommonJS: [
-		{ "index.js": 'const { key } = require("./key"); module.exports = (pi) => pi.on("turn_end", (_, c) => key(c));', "key.js": `exports.key = (c) => ${use("c")};` },
+		{
+			"index.js": 'const { key } = require("./key"); module.exports = (pi) => pi.on("turn_end", (_, c) => key(c));',
+			"key.js": `exports.key = (c) => ${use("c")};`,
+		},
 		KEY,
 	],
-	"require of pi": [{ "index.js": `const host = require("${AGENT}"); module.exports = function () { host.AuthStorage.create(); };` }, STORAGE],
-	createRequire: [extension(`load("${AGENT}").AuthStorage.create();`, 'import { createRequire } from "node:module"; const load = createRequire(import.meta.url);'), STORAGE],
+	"require of pi": [
+		{ "index.js": `const host = require("${AGENT}"); module.exports = function () { host.AuthStorage.create(); };` },
+		STORAGE,
+	],
+	createRequire: [
+		extension(
+			`load("${AGENT}").AuthStorage.create();`,
+			'import { createRequire } from "node:module"; const load = createRequire(import.meta.url);',
+		),
+		STORAGE,
+	],
 	"a CommonJS bundle": [
 		{
 			"index.js": `var d=Object.defineProperty,x=(t,a)=>{for(var n in a)d(t,n,{get:a[n]})},c=m=>Object.assign(d({},"__esModule",{value:!0}),m);var e={};x(e,{default:()=>f});module.exports=c(e);function f(p){p.on("turn_end",(a,b)=>${use("b")})}`,
@@ -91,11 +162,23 @@ const FOUND = {
 	],
 	"a name that never existed": [command('ctx.ui.notfy("a");'), ["error missing-member notfy"]],
 	"an object that pi makes": [
-		command("const { session } = await createAgentSession({}); session.modelRegistry.find();", `import { createAgentSession } from "${AGENT}";`),
+		command(
+			"const { session } = await createAgentSession({}); session.modelRegistry.find();",
+			`import { createAgentSession } from "${AGENT}";`,
+		),
 		["error missing-member modelRegistry"],
 	],
-	"a subclass of pi's": [command("class Mine extends Agent { go() { this.streamFn(); } } new Mine().go();", `import { Agent } from "${CORE}";`), ["error missing-member streamFn"]],
-	"a file with a byte-order mark, CRLF and accents": [`\ufeff// é漢😀\r\n${command(`const clé = ctx; ${use("clé")};`).replaceAll("\n", "\r\n")}`, KEY],
+	"a subclass of pi's": [
+		command(
+			"class Mine extends Agent { go() { this.streamFn(); } } new Mine().go();",
+			`import { Agent } from "${CORE}";`,
+		),
+		["error missing-member streamFn"],
+	],
+	"a file with a byte-order mark, CRLF and accents": [
+		`\ufeff// é漢😀\r\n${command(`const clé = ctx; ${use("clé")};`).replaceAll("\n", "\r\n")}`,
+		KEY,
+	],
 };
 
 for (const [name, [files, expected]] of Object.entries(FOUND)) {
@@ -108,18 +191,31 @@ const QUIET = {
 	"a hoisted var that shadows it": command(`(function () { ${use("ctx")}; if (args) { var ctx = 1; } })();`),
 	"a catch parameter that shadows it": command(`try {} catch (ctx) { ${use("ctx")}; }`),
 	"another field of the same object": command(`const deps = { a: ctx, b: other() }; ${use("deps.b")};`),
-	"a helper that returns its argument": command(`const same = (v) => (v ? v : {}); same(ctx); ${use("same(other())")};`),
-	"a helper that returns its callback's result": command(`const locked = (fn) => { const r = fn(); return r; }; locked(() => ctx); ${use("locked(() => other())")};`),
+	"a helper that returns its argument": command(
+		`const same = (v) => (v ? v : {}); same(ctx); ${use("same(other())")};`,
+	),
+	"a helper that returns its callback's result": command(
+		`const locked = (fn) => { const r = fn(); return r; }; locked(() => ctx); ${use("locked(() => other())")};`,
+	),
 	"a copy that supplies the name itself": command("const r = { ...ctx.modelRegistry, getApiKey() {} }; r.getApiKey();"),
 	"a polyfill": command("ctx.modelRegistry.getApiKey ??= () => 1; ctx.modelRegistry.getApiKey();"),
 	"a mark that it puts on pi's object": extension("pi.mine = () => 1; pi.mine();"),
-	"a subclass's own members": command("class Mine extends Agent { streamFn() {} go() { this.streamFn(); } } new Mine().go();", `import { Agent } from "${CORE}";`),
-	"a function that nothing calls": command("", `import { AuthStorage } from "${AGENT}"; export function unused() { AuthStorage.create(); }`),
+	"a subclass's own members": command(
+		"class Mine extends Agent { streamFn() {} go() { this.streamFn(); } } new Mine().go();",
+		`import { Agent } from "${CORE}";`,
+	),
+	"a function that nothing calls": command(
+		"",
+		`import { AuthStorage } from "${AGENT}"; export function unused() { AuthStorage.create(); }`,
+	),
 	"a file that is imported for its types alone": {
 		"index.ts": command("let a: Shape;", 'import { Shape } from "./types";'),
 		"types.ts": `import { AuthStorage } from "${AGENT}"; AuthStorage.create(); export interface Shape {}`,
 	},
-	"a type from a subpath that is not served": command("let a: Options;", `import { Options } from "${AI}/providers/anthropic";`),
+	"a type from a subpath that is not served": command(
+		"let a: Options;",
+		`import { Options } from "${AI}/providers/anthropic";`,
+	),
 	"typeof in a type": command("let a: typeof AuthStorage;", `import { AuthStorage } from "${AGENT}";`),
 	"an ES module that ships its own pi": {
 		"index.mjs": command("AuthStorage.create();", `import { AuthStorage } from "${AGENT}";`),
@@ -127,7 +223,9 @@ const QUIET = {
 	},
 	"a member that the types hide and the object has": command("ctx.sessionManager.appendMessage({});"),
 	"a private member of the screen": command("ctx.ui.custom((tui) => tui.previousLines.length);"),
-	"names that every object has": command('ctx.hasOwnProperty("a"); ctx.ui.notify.call(ctx.ui, "a"); ctx.constructor.name;'),
+	"names that every object has": command(
+		'ctx.hasOwnProperty("a"); ctx.ui.notify.call(ctx.ui, "a"); ctx.constructor.name;',
+	),
 };
 
 for (const [name, files] of Object.entries(QUIET)) {
@@ -138,7 +236,10 @@ test("places a fault by UTF-16 column, and gives its date and replacement", asyn
 	const { faults } = await factsOf(command(`/* 😀 */ ${use("ctx")};`));
 	const { location, change, use: kind } = faults.find(({ symbol }) => symbol === "getApiKey");
 	assert.deepEqual([location.line, location.column, kind], [4, 28, "runtime-call"]);
-	assert.deepEqual([change.kind, change.version, change.replacement], ["renamed", "0.63.0", "getApiKeyAndHeaders, getApiKeyForProvider"]);
+	assert.deepEqual(
+		[change.kind, change.version, change.replacement],
+		["renamed", "0.63.0", "getApiKeyAndHeaders, getApiKeyForProvider"],
+	);
 });
 
 test("tells a late registration from one made while loading", async () => {
@@ -153,6 +254,11 @@ test("tells a late registration from one made while loading", async () => {
 
 test("lists as used only what the code cannot do without", async () => {
 	const imports = `import { getAgentDir, Theme } from "${AGENT}";`;
-	const { uses } = await factsOf(command('let t: Theme; getAgentDir(); ctx.ui.confirm("a"); ctx.ui.setTitle?.("a"); try { ctx.abort(); } catch {}', imports));
+	const { uses } = await factsOf(
+		command(
+			'let t: Theme; getAgentDir(); ctx.ui.confirm("a"); ctx.ui.setTitle?.("a"); try { ctx.abort(); } catch {}',
+			imports,
+		),
+	);
 	assert.deepEqual(uses, ["ctx.ui.confirm", "pi-coding-agent.getAgentDir", "pi.registerCommand"]);
 });

@@ -4,7 +4,11 @@ import { test } from "node:test";
 import { extension } from "../support/sandbox.ts";
 import { AGENT, AI, command, faultsIn } from "../support/source.ts";
 
-const withRegistry = (body) => command(`const r = ctx.modelRegistry;\n${body}`, `import * as host from "${AGENT}"; import { VERSION } from "${AGENT}";`);
+const withRegistry = (body) =>
+	command(
+		`const r = ctx.modelRegistry;\n${body}`,
+		`import * as host from "${AGENT}"; import { VERSION } from "${AGENT}";`,
+	);
 const NEW = 'r.getApiKeyForProvider("a")';
 
 const CASES = {
@@ -67,13 +71,20 @@ test("judges an import of a module that is too new by its guard", async () => {
 	assert.deepEqual(await on(`try { await ${compat}; } catch {}`), [`warning missing-module ${AI}/compat`]);
 	assert.deepEqual(await on(`await ${compat}.catch(() => ${root});`), []);
 	assert.deepEqual(await on(`try { await ${root}; } catch { await ${compat}; }`), []);
-	assert.deepEqual(await on(`try { return await import("./new.ts"); } catch { return ${root}; }`, { "new.ts": `export * from "${AI}/compat";` }), []);
+	assert.deepEqual(
+		await on(`try { return await import("./new.ts"); } catch { return ${root}; }`, {
+			"new.ts": `export * from "${AI}/compat";`,
+		}),
+		[],
+	);
 });
 
 test("judges a member that is too new by what comes of it", async () => {
 	const on = (body) => faultsIn(command(body), "0.74.0");
 	assert.deepEqual(await on("ctx.isProjectTrusted();"), ["error missing-member isProjectTrusted"]);
-	assert.deepEqual(await on("count(ctx.scopedModels); function count(all) { return all.length; }"), ["error missing-member scopedModels"]);
+	assert.deepEqual(await on("count(ctx.scopedModels); function count(all) { return all.length; }"), [
+		"error missing-member scopedModels",
+	]);
 	assert.deepEqual(await on('if (ctx.mode === "tui") show();'), ["warning missing-member mode"]);
 	assert.deepEqual(await on('if (ctx.mode === undefined ? ctx.hasUI : ctx.mode === "tui") show();'), []);
 	assert.deepEqual(await on('if (ctx.mode && ctx.mode !== "tui") return; show();'), []);
@@ -82,17 +93,27 @@ test("judges a member that is too new by what comes of it", async () => {
 
 test("judges a dead event by what else does its job", async () => {
 	const on = (body, version) => faultsIn(extension(body), version);
-	assert.deepEqual(await on('pi.on("session_start", () => { load(); draw(); }); pi.on("session_switch", () => draw());'), []);
-	assert.deepEqual(await on('pi.on("session_start", () => load()); pi.on("session_switch", () => save());'), ["warning missing-event session_switch"]);
-	assert.deepEqual(await on('pi.on("turn_end", () => save()); pi.on("session_switch", () => save());'), ["error missing-event session_switch"]);
+	assert.deepEqual(
+		await on('pi.on("session_start", () => { load(); draw(); }); pi.on("session_switch", () => draw());'),
+		[],
+	);
+	assert.deepEqual(await on('pi.on("session_start", () => load()); pi.on("session_switch", () => save());'), [
+		"warning missing-event session_switch",
+	]);
+	assert.deepEqual(await on('pi.on("turn_end", () => save()); pi.on("session_switch", () => save());'), [
+		"error missing-event session_switch",
+	]);
 	assert.deepEqual(await on('pi.on("agent_end", () => save()); pi.on("agent_settled", () => save());', "0.79.10"), []);
 	assert.deepEqual(await on('pi.on("agent_settled", () => save());', "0.79.10"), ["error missing-event agent_settled"]);
 	assert.deepEqual(await on('pi.on("session_end", () => save());'), ["error missing-event session_end"]);
 });
 
 test("an option that pi ignores is fine beside its successor", async () => {
-	const on = (options) => faultsIn(command(`createAgentSession(${options});`, `import { createAgentSession } from "${AGENT}";`));
-	assert.deepEqual(await on("{ ...(args ? { modelRegistry: ctx.modelRegistry } : {}) }"), ["warning ignored-option modelRegistry"]);
+	const on = (options) =>
+		faultsIn(command(`createAgentSession(${options});`, `import { createAgentSession } from "${AGENT}";`));
+	assert.deepEqual(await on("{ ...(args ? { modelRegistry: ctx.modelRegistry } : {}) }"), [
+		"warning ignored-option modelRegistry",
+	]);
 	assert.deepEqual(await on("{ modelRegistry: ctx.modelRegistry, modelRuntime: runtime }"), []);
 	assert.deepEqual(await on("{ mine: 1 }"), []);
 });

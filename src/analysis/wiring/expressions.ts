@@ -4,7 +4,17 @@ import type { Flow } from "../flow.ts";
 import type { Slot, Value } from "../graph.ts";
 import { constantString } from "../imports.ts";
 import { assignedTo, type Binding, bindingOf, isGlobal, isVariable } from "../scopes.ts";
-import { callOf, headOf, isNullish, isOptional, keyOf, memberName, operatorOf, type Syntax, stringValue } from "../syntax.ts";
+import {
+	callOf,
+	headOf,
+	isNullish,
+	isOptional,
+	keyOf,
+	memberName,
+	operatorOf,
+	type Syntax,
+	stringValue,
+} from "../syntax.ts";
 import { moduleSlot } from "./modules.ts";
 
 export function wireIdentifier(flow: Flow, node: Syntax): void {

@@ -49,7 +49,8 @@ export function wireReturn(flow: Flow, fn: Syntax, returned: Syntax): void {
 	if (!flow.isFirst(returned, "return")) return;
 	const alternatives = alternativesOf(returned);
 	const others = alternatives.filter((alternative) => !relayOf(fn, alternative));
-	for (const result of others.length === alternatives.length ? [returned] : others) flow.edge(flow.slot(result), resultSlot(flow, fn));
+	for (const result of others.length === alternatives.length ? [returned] : others)
+		flow.edge(flow.slot(result), resultSlot(flow, fn));
 }
 
 function relayOf(fn: Syntax, node: Syntax, depth = 0): Relay | undefined {
@@ -57,7 +58,9 @@ function relayOf(fn: Syntax, node: Syntax, depth = 0): Relay | undefined {
 	const name = isCalled ? unwrap(calleeOf(node) ?? node) : node;
 	const binding = name.kind === "identifier" ? bindingOf(name) : undefined;
 	if (!binding || !fn.contains(binding.scope)) return undefined;
-	const position = parametersOf(fn).findIndex((parameter) => (parameter.field("pattern") ?? parameter) === binding.declarations[0]);
+	const position = parametersOf(fn).findIndex(
+		(parameter) => (parameter.field("pattern") ?? parameter) === binding.declarations[0],
+	);
 	if (position >= 0) return { position, isCalled };
 	return !isCalled && depth < 2 && binding.constant ? relayOf(fn, unwrap(binding.constant), depth + 1) : undefined;
 }
@@ -65,12 +68,17 @@ function relayOf(fn: Syntax, node: Syntax, depth = 0): Relay | undefined {
 const relays = new WeakMap<Syntax, Relay[]>();
 
 function relaysOf(fn: Syntax): Relay[] {
-	return remember(relays, fn, () => returnsOf(fn).flatMap(alternativesOf).flatMap((node) => relayOf(fn, node) ?? []));
+	return remember(relays, fn, () =>
+		returnsOf(fn)
+			.flatMap(alternativesOf)
+			.flatMap((node) => relayOf(fn, node) ?? []),
+	);
 }
 
 export function callFunction(flow: Flow, fn: Syntax, args: Arguments, call?: Syntax): void {
 	for (const [index, parameter] of parametersOf(fn).entries()) {
-		if ((parameter.field("pattern") ?? parameter).kind === "rest_pattern") collectRest(flow, parameter, (offset) => args(index + offset));
+		if ((parameter.field("pattern") ?? parameter).kind === "rest_pattern")
+			collectRest(flow, parameter, (offset) => args(index + offset));
 		else flow.edge(args(index) ?? new Slot(), flow.slot(parameter));
 	}
 	if (!call) return;

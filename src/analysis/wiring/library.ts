@@ -3,7 +3,17 @@ import { ELEMENT } from "../../model/surface.ts";
 import type { Flow } from "../flow.ts";
 import { Slot, Value } from "../graph.ts";
 import { bindingOf, isGlobal } from "../scopes.ts";
-import { argumentsOf, calleeOf, isMember, keyNodeOf, keyOf, memberName, parametersOf, type Syntax, unwrap } from "../syntax.ts";
+import {
+	argumentsOf,
+	calleeOf,
+	isMember,
+	keyNodeOf,
+	keyOf,
+	memberName,
+	parametersOf,
+	type Syntax,
+	unwrap,
+} from "../syntax.ts";
 import { callBack, resultSlot } from "./functions.ts";
 import { entriesOf } from "./objects.ts";
 
@@ -63,7 +73,8 @@ function wireMethod(flow: Flow, call: Syntax, receiver: Slot, name: string): voi
 	const args = argumentsOf(call);
 	const self = flow.slot(call);
 	if (RETURNS_ITS_RECEIVER.test(name)) flow.edge(receiver, self);
-	if (name === "then" || name === "catch") callBack(flow, flow.slot(args[0]), name === "then" ? receiver : new Slot(), self);
+	if (name === "then" || name === "catch")
+		callBack(flow, flow.slot(args[0]), name === "then" ? receiver : new Slot(), self);
 	const isListMethod =
 		STORES.test(name) || RETURNS_AN_ELEMENT.test(name) || RETURNS_THE_LIST.test(name) || VISITS_ELEMENTS.test(name);
 	if (!isListMethod) return;

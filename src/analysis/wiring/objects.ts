@@ -163,7 +163,13 @@ export function wireThis(flow: Flow, node: Syntax): void {
 	const member = node.closest((outer) => outer.parent?.parent === owner);
 	if (node.isField("call_expression", "function")) flow.edge(flow.slot(baseOf(owner)), flow.slot(node));
 	else if (isClass(owner) && member && hasModifier(member, "static")) flow.edge(flow.slot(owner), flow.slot(node));
-	else flow.edge(thisSlot(flow, owner), flow.slot(node));
+	else if (node.kind === "this") flow.edge(thisSlot(flow, owner), flow.slot(node));
+	else {
+		onBaseClass(flow, owner, (base) => {
+			if (base.kind === "class") flow.add(flow.slot(node), instanceOf(flow, base.node as Syntax));
+			else if (base.kind === "pi") flow.addPi(flow.slot(node), memberOf(flow.surface, base.name, RESULT)?.to);
+		});
+	}
 }
 
 function constructorOf(node: Syntax): Syntax | undefined {

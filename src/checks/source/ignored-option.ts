@@ -13,7 +13,11 @@ export function* ignoredOption(input: SourceInput): Iterable<Fault> {
 	const handovers = usage
 		.handedAs(/./)
 		.filter(
-			({ value, type }) => value.kind === "object" && !type.endsWith("[]") && !memberOf(target.surface, type, ANY_KEY) && !(`typeof ${type}` in target.surface),
+			({ value, type }) =>
+				value.kind === "object" &&
+				!type.endsWith("[]") &&
+				!memberOf(target.surface, type, ANY_KEY) &&
+				!(`typeof ${type}` in target.surface),
 		);
 	for (const handover of handovers) {
 		const { value, type } = handover;
@@ -51,7 +55,8 @@ function severityOf(input: SourceInput, { slot, type }: Handover, entry: Syntax,
 		return meant && !given().includes(meant) && isCallback() ? "warning" : undefined;
 	}
 	if (story.member?.internal) return undefined;
-	if (story.status === "too-new") return "note";
+	// A setting that is too new is usually a refinement. A callback that never runs is a lost feature.
+	if (story.status === "too-new") return story.member?.optional && isCallback() ? "warning" : "note";
 	// An object that also has the successor is written for both kinds of pi.
 	const isSuccessor = (key = ""): boolean =>
 		story.replacements.includes(key) ||

@@ -63,15 +63,24 @@ function judge(input: SourceInput, dead: Subscription, story: Story, live: Subsc
 	const isSlip = story.status === "unknown" && !!nearestMember(input, EVENTS, dead.event);
 	const successors =
 		story.replacements.length > 0 ? live.filter(({ event }) => story.replacements.includes(event)) : isSlip ? [] : live;
-	const job = jobOf(usage, dead.args[1], 0);
-	const covering = successors.find(({ args }) => {
+	const job = [...jobOf(usage, dead.args[1], 0)];
+	// The extension's own functions say most about what a handler is for.
+	const ownSteps = job.filter((step) => typeof step !== "string");
+	const overlaps = successors.map(({ event, args }) => {
 		const done = jobOf(usage, args[1], 3);
-		return [...job].filter((step) => done.has(step)).length >= job.size * 0.75;
+		const share = (steps: Step[]): number => steps.filter((step) => done.has(step)).length / steps.length;
+		return {
+			event,
+			isSame: job.length === 0 || share(job) >= 0.75 || share(ownSteps) > 0.5,
+			isRelated: share(ownSteps) > 0,
+		};
 	});
-	if (covering && (story.status !== "removed" || story.replacements.length > 0))
+	const hasSuccessor = story.replacements.length > 0;
+	const covering = overlaps.find(({ isSame }) => isSame);
+	if (covering && (story.status !== "removed" || hasSuccessor))
 		return ["note", `The ${covering.event} handler does the same job.`];
-	if (story.replacements.length > 0 && successors[0])
-		return ["warning", `Its handler never runs, and the ${successors[0].event} handler does other work.`];
+	const partial = overlaps.find(({ isRelated }) => hasSuccessor || (isRelated && story.status !== "removed"));
+	if (partial) return ["warning", `Its handler never runs, and the ${partial.event} handler does not do all its work.`];
 	// A cast or a `try` shows that the author knew the event to be absent from some hosts.
 	const isKnowing =
 		/\bas\b/.test(calleeOf(dead.call)?.text ?? "") ||
@@ -80,22 +89,19 @@ function judge(input: SourceInput, dead: Subscription, story: Story, live: Subsc
 	return [story.status !== "removed" && !isSlip && isKnowing ? "warning" : "error", "Its handler never runs."];
 }
 
-/** The names that a handler calls and assigns to, and those of the extension's functions that it calls, `depth` levels down. */
-function jobOf(
-	usage: Usage,
-	handler: Syntax | undefined,
-	depth: number,
-	job = new Set<string>(),
-	seen = new Set<Syntax>(),
-): Set<string> {
+/** One of the extension's functions that is called, or the name of something else that is called or assigned to. */
+type Step = Syntax | string;
+
+/** What a handler does, with what the extension's functions that it calls do, `depth` levels down. */
+function jobOf(usage: Usage, handler: Syntax | undefined, depth: number, job = new Set<Step>()): Set<Step> {
 	for (const fn of usage.functionsOf(handler)) {
-		if (seen.has(fn)) continue;
-		seen.add(fn);
 		for (const assignment of fn.findAll("assignment_expression")) job.add(`${assignment.field("left")?.text} =`);
-		const callees = fn.findAll("call_expression").map((call) => unwrap(calleeOf(call) ?? call));
-		for (const callee of callees) job.add(memberName(callee) ?? callee.text);
-		if (depth > 0)
-			for (const callee of callees) if (callee.kind === "identifier") jobOf(usage, callee, depth - 1, job, seen);
+		for (const callee of fn.findAll("call_expression").map((call) => unwrap(calleeOf(call) ?? call))) {
+			const [called] = callee.kind === "identifier" ? usage.functionsOf(callee) : [];
+			const isNew = called && !job.has(called);
+			job.add(called ?? memberName(callee) ?? callee.text);
+			if (isNew && depth > 0) jobOf(usage, callee, depth - 1, job);
+		}
 	}
 	return job;
 }

@@ -68,7 +68,9 @@ function* namedInStrings({ usage, target, past }: SourceInput): Iterable<Fault> 
 				!usage.reach.runs(literal)
 			)
 				continue;
-			const isMarkedOptional = literal.parent?.parent?.children.some((entry) => /^optional:\s*(true|!0)$/.test(entry.text));
+			const isMarkedOptional = literal.parent?.parent?.children.some((entry) =>
+				/^optional:\s*(true|!0)$/.test(entry.text),
+			);
 			yield {
 				code: "missing-module",
 				severity: isMarkedOptional ? "note" : "warning",

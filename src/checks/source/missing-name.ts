@@ -1,7 +1,7 @@
 // An export, method or property that this pi lacks: gone, too new, or never there.
 import type { Consequence, Effect } from "../../analysis/absence.ts";
 import { Exposure } from "../../analysis/recovery.ts";
-import { callOf, isFunction, keyNodeOf, type Syntax } from "../../analysis/syntax.ts";
+import { callOf, isFunction, isOptional, keyNodeOf, type Syntax } from "../../analysis/syntax.ts";
 import type { Use } from "../../analysis/usage.ts";
 import type { Fault, Severity } from "../../model/finding.ts";
 import { displayName, handleOf, type Past, type Story } from "../../model/past.ts";
@@ -15,6 +15,7 @@ const OUTCOMES: Record<Effect, string> = {
 	"falls-back": "A fallback takes over.",
 	"never-matches": "It is undefined, so comparing it never matches.",
 	skips: "The code tests for it and has no fallback, so this feature silently does nothing.",
+	defaults: "A constant takes its place, so this feature silently does nothing.",
 	leaks: "It is undefined here.",
 	unused: "It is not used as a value on this pi.",
 };
@@ -51,7 +52,9 @@ export function* missingName(input: SourceInput): Iterable<Fault> {
 		const [owner, story] = ownerOf(past, use);
 		const isPolyfill = usage.usesOf(owner, use.name).some(({ node }) => callOf(node));
 		if (
-			story.status !== "removed" || isPolyfill || usage.isOwnName(use) ||
+			story.status !== "removed" ||
+			isPolyfill ||
+			usage.isOwnName(use) ||
 			!usage.reach.runs(use.node) ||
 			usesReplacement(input, story)
 		)
@@ -77,9 +80,17 @@ function severityOf(input: SourceInput, use: Use, { effect, exposure }: Conseque
 	// Code that reads an optional field copes with its absence.
 	if (status === "too-new" && member?.optional) return undefined;
 	if (exposure === Exposure.Recovered || effect === "falls-back" || effect === "unused") return "note";
-	if (effect === "skips") return status === "too-new" || usesReplacement(input, story) ? "note" : "warning";
+	if (effect === "skips" || effect === "defaults") {
+		// A test or a default for something too new is a deliberate choice. A bare `?.()` may be a lost feature.
+		const call = callOf(use.node);
+		const isDeliberate =
+			status === "too-new" ? effect === "defaults" || !call || !isOptional(call) : usesReplacement(input, story);
+		return isDeliberate ? "note" : "warning";
+	}
 	if (member?.optional && usesReplacement(input, story)) return "note";
-	return effect === "leaks" && status === "removed" && !member?.optional ? "error" : "warning";
+	// An optional field of plain data could always be undefined.
+	const isRelied = status === "removed" && (!member?.optional || isKnownInFull(input.target.surface, owner));
+	return effect === "leaks" && (isExport || isRelied) ? "error" : "warning";
 }
 
 function isConditional(node: Syntax): boolean {

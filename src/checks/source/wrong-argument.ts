@@ -1,5 +1,5 @@
 // An argument of a kind that pi accepts without a word and cannot use.
-import type { PiCall } from "../../analysis/flow.ts";
+import { type PiCall, piTypesIn } from "../../analysis/flow.ts";
 import type { Value } from "../../analysis/graph.ts";
 import { bindingOf } from "../../analysis/scopes.ts";
 import { argumentsOf, callOf, isMember, memberName, returnsOf, type Syntax, unwrap } from "../../analysis/syntax.ts";
@@ -7,7 +7,7 @@ import type { Usage } from "../../analysis/usage.ts";
 import type { Fault } from "../../model/finding.ts";
 import { spansOf } from "../../model/history.ts";
 import { displayName } from "../../model/past.ts";
-import { ELEMENT, memberOf, parameter, STRING } from "../../model/surface.ts";
+import { ELEMENT, memberOf, own, parameter, STRING } from "../../model/surface.ts";
 import type { SourceInput } from "./input.ts";
 
 export function* wrongArgument(input: SourceInput): Iterable<Fault> {
@@ -51,15 +51,21 @@ function problemWith(
 			advice: "Check the function's signature on this pi.",
 		};
 	}
-	// A parameter that took one of pi's classes and now takes another.
-	const isClass = (name: string | undefined): boolean => `typeof ${name}` in target.history.types;
-	const given = [...usage.flow.slot(argument).values].filter(({ kind }) => kind === "pi").map(({ name }) => name);
-	const isFormer = (name: string): boolean =>
-		isClass(name) && spansOf(target.history, type, parameter(index)).some((span) => span[2]?.to === name);
-	if (isClass(expected) && given.length > 0 && given.every((name) => name !== expected && isFormer(name))) {
+	// The argument suits this parameter as another release of pi declares it, and lacks what this one needs.
+	const needed = Object.entries(own(target.surface, expected ?? "") ?? {}).filter(
+		([, { optional, internal }]) => !optional && !internal,
+	);
+	const fits = (given: string): boolean => needed.every(([name]) => memberOf(target.surface, given, name));
+	const elsewhere = spansOf(target.history, type, parameter(index)).map((span) => span[2]?.to);
+	const given = piTypesIn(usage.flow.slot(argument));
+	if (
+		expected &&
+		given.length > 0 &&
+		given.every((name) => elsewhere.includes(name) && (expected === STRING || !fits(name)) && name !== expected)
+	) {
 		return {
 			message: `takes a ${expected} as ${position} on this pi, and is given a ${given[0]}.`,
-			advice: `Pass a ${expected}, and check the other arguments.`,
+			advice: "Its parameters differ between releases. Check all the arguments against this pi's signature.",
 		};
 	}
 	return undefined;

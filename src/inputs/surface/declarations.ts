@@ -86,7 +86,8 @@ class Reader {
 			}
 			this.surface[module] = members;
 		}
-		for (const [name, variants] of this.queue) this.surface[name] = { ...this.membersOf(name, variants), ...this.surface[name] };
+		for (const [name, variants] of this.queue)
+			this.surface[name] = { ...this.membersOf(name, variants), ...this.surface[name] };
 	}
 
 	/** Two packages may each declare something of one name. The first to be met keeps it. */
@@ -127,6 +128,12 @@ class Reader {
 		if (variants.some((variant) => variant.flags & (TypeFlags.Any | TypeFlags.Unknown))) return undefined;
 		const objects = variants.filter((variant) => this.isOwn(variant));
 		if (objects.length === 0) return undefined;
+		// In a union with a plain record, any key can be there.
+		objects.push(
+			...variants.filter(
+				(variant) => variant.isObjectType() && !objects.includes(variant) && variant.getStringIndexType(),
+			),
+		);
 		const alias =
 			types.length === 1 && objects.length > 1 ? types[0]?.getNonNullableType().getAliasSymbol() : undefined;
 		const names = objects.map((object) => this.declaredName(object, place));
@@ -208,25 +215,48 @@ class Reader {
 	private membersOf(name: string, variants: Type[]): Members {
 		const members: Members = Object.create(null);
 		const elements = variants.flatMap((variant) => this.elementsOf(variant) ?? []);
-		if (elements.length > 0) members[ELEMENT] = this.leadingTo(elements, name.endsWith("[]") ? name.slice(0, -2) : `${name}[0]`);
+		if (elements.length > 0)
+			members[ELEMENT] = this.leadingTo(elements, name.endsWith("[]") ? name.slice(0, -2) : `${name}[0]`);
 		const objects = variants.filter((variant) => !this.elementsOf(variant));
 		const signatures = objects.flatMap((object) => [...object.getCallSignatures(), ...object.getConstructSignatures()]);
-		if (signatures.length > 0) members[RESULT] = this.leadingTo(signatures.map((signature) => signature.getReturnType()), `${name}()`);
-		const overloads = signatures.map((signature) => signature.getParameters().map((symbol) => this.checker.getTypeOfSymbol(symbol)));
+		if (signatures.length > 0)
+			members[RESULT] = this.leadingTo(
+				signatures.map((signature) => signature.getReturnType()),
+				`${name}()`,
+			);
+		const overloads = signatures.map((signature) =>
+			signature.getParameters().map((symbol) => this.checker.getTypeOfSymbol(symbol)),
+		);
 		if (name === `${API}.on`) this.readEvents(overloads.splice(0));
 		for (let index = 0; overloads.some((overload) => overload[index]); index++) {
-			const member = this.leadingTo(overloads.flatMap((overload) => overload[index] ?? []), name + parameter(index));
+			const member = this.leadingTo(
+				overloads.flatMap((overload) => overload[index] ?? []),
+				name + parameter(index),
+			);
 			if (member.to) members[parameter(index)] = member;
 		}
 		if (objects.some((object) => object.getStringIndexType())) members[ANY_KEY] = {};
-		for (const [key, namesakes] of groupBy(objects.flatMap((object) => object.getProperties()), (property) => property.name)) {
+		for (const [key, namesakes] of groupBy(
+			objects.flatMap((object) => object.getProperties()),
+			(property) => property.name,
+		)) {
 			if (/^(__@|__#|#|prototype$)/.test(key)) continue;
 			const [property] = namesakes as [TsSymbol];
 			// An inherited member keeps the name of the type that declares it.
-			const declaring = namesakes.length === 1 && !name.startsWith("typeof ") && (this.checker.getRootSymbols(property)[0] ?? property).getParent();
-			const owner = declaring && declaring.flags & (SymbolFlags.Class | SymbolFlags.Interface) ? this.nameOfSymbol(declaring) : name;
-			members[key] = { ...this.member(namesakes, `${owner}.${key}`), ...(namesakes.length < objects.length && { optional: true }) };
-			if (property.flags & SymbolFlags.Method && !members[key].optional) remember(this.methods, name, () => new Set()).add(key);
+			const declaring =
+				namesakes.length === 1 &&
+				!name.startsWith("typeof ") &&
+				(this.checker.getRootSymbols(property)[0] ?? property).getParent();
+			const owner =
+				declaring && declaring.flags & (SymbolFlags.Class | SymbolFlags.Interface)
+					? this.nameOfSymbol(declaring)
+					: name;
+			members[key] = {
+				...this.member(namesakes, `${owner}.${key}`),
+				...(namesakes.length < objects.length && { optional: true }),
+			};
+			if (property.flags & SymbolFlags.Method && !members[key].optional)
+				remember(this.methods, name, () => new Set()).add(key);
 		}
 		return members;
 	}

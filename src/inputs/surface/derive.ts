@@ -88,7 +88,9 @@ function declarationsOf(disk: Disk, host: Host, { modules }: Inspection): Declar
 	const packages = packagesOf(disk, host);
 	packages.delete("typebox");
 	// pi-agent-core has had many namesakes of the other packages' exports, so it comes last and yields the plain names.
-	const names = unique(Object.keys(modules).map(moduleName)).sort((a, b) => Number(a.includes("agent-core")) - Number(b.includes("agent-core")));
+	const names = unique(Object.keys(modules).map(moduleName)).sort(
+		(a, b) => Number(a.includes("agent-core")) - Number(b.includes("agent-core")),
+	);
 	const entryFiles = names.flatMap((module) => {
 		const file = module.includes("typebox") ? undefined : typesFileOf(disk, host, module);
 		return file ? [[`module:${module}`, file]] : [];

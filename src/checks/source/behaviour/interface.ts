@@ -7,7 +7,10 @@ import { KEYBINDING_IDS } from "./keybinding-ids.ts";
 import { anyOf, argument, outdatedString, type Rule } from "./rule.ts";
 
 const oldKeybindingIds = outdatedString(
-	anyOf(argument(/^(keyHint|keyText|KeybindingsManager.*\.getKeys)$/, 0), argument(/^KeybindingsManager.*\.matches$/, 1)),
+	anyOf(
+		argument(/^(keyHint|keyText|KeybindingsManager.*\.getKeys)$/, 0),
+		argument(/^KeybindingsManager.*\.matches$/, 1),
+	),
 	(id) => own(KEYBINDING_IDS, id),
 );
 

@@ -70,7 +70,7 @@ export const SESSION_RULES: Rule[] = [
 	{
 		version: "0.68.0",
 		symbol: "agentDir",
-		severity: "error",
+		severity: "warning",
 		message: "pi has no default for cwd and agentDir here, so this call throws.",
 		advice: "Pass both: ctx.cwd and getAgentDir().",
 		match: anyOf(
@@ -206,7 +206,7 @@ function throwsIfAbsent(owner: string, name: string): Matcher {
 		const isTested = (node: Syntax): boolean =>
 			consequences.some(
 				(other) =>
-					/^(skips|falls-back)$/.test(other.effect) &&
+					/^(skips|defaults|falls-back)$/.test(other.effect) &&
 					other.node.start < node.start &&
 					enclosingFunction(other.node)?.contains(node),
 			);

@@ -1,0 +1,98 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { codesOf, extension, PI, piFolder, Sandbox, SHARED_CACHE } from "../support/sandbox.ts";
+
+const OLD = await piFolder("0.74.0");
+await piFolder("0.79.10");
+
+test("an upgrade that removes an export is not safe, and the way back is", async () => {
+	const sandbox = Sandbox.ofSample("silent/removed-export");
+	const up = await sandbox.json(["compare", PI, ".", "--pi", OLD]);
+	assert.deepEqual(
+		[up.exit, codesOf(up.report.comparison.introduced), up.report.comparison.from.version],
+		[1, ["error missing-export AuthStorage"], "0.74.0"],
+	);
+	assert.deepEqual(
+		up.report.comparison.changelog.map(({ version }) => version),
+		["0.80.8"],
+	);
+	assert.match(
+		(await sandbox.run(["compare", PI, ".", "--pi", OLD])).stdout,
+		/^✖ Not safe to upgrade from pi 0.74.0 to 1.12.0: it breaks project/,
+	);
+
+	const down = await sandbox.json(["compare", OLD, "."]);
+	assert.deepEqual(
+		[down.exit, down.report.comparison.introduced, codesOf(down.report.comparison.resolved)],
+		[0, [], ["error missing-export AuthStorage"]],
+	);
+});
+
+test("a release compared with itself changes nothing, and extensions see a scratch home", async () => {
+	const spy = extension(
+		'if (process.env.SECRET) throw 1; writeFileSync(homedir() + "/touched", ""); writeFileSync("touched", "");',
+		'import { writeFileSync } from "node:fs"; import { homedir } from "node:os";',
+	);
+	const sandbox = new Sandbox({
+		"~/.pi/agent/extensions/spy.ts": spy,
+		"~/.pi/agent/extensions/old.ts": extension('pi.on("session_fork", () => a());'),
+	});
+	const { exit, stdout } = await sandbox.run(["compare", PI], { env: { SECRET: "1" } });
+	assert.equal(exit, 0);
+	assert.match(stdout, /^✔ Safe to upgrade[\s\S]*Broken on both:\n {2}- old: missing-event session_fork/);
+	for (const file of ["touched", "~/touched"]) assert.throws(() => sandbox.read(file), /ENOENT/);
+});
+
+test("lists the ranges that stop holding, and registrations that are lost", async () => {
+	const sandbox = new Sandbox({
+		".pi/extensions/a.ts": extension(
+			'if (host.AuthStorage) pi.registerCommand("old", { handler() {} }); else pi.registerCommand("modern", { handler() {} });',
+			'import * as host from "@earendil-works/pi-coding-agent";',
+		),
+		".pi/extensions/contracts.json": {
+			schemaVersion: 1,
+			extensions: [{ id: "a", entry: "a.ts", piRange: "<1.0.0", failureMode: "degrade" }],
+		},
+	});
+	const { exit, report } = await sandbox.json(["compare", PI, "--pi", OLD, "--approve"]);
+	assert.deepEqual([exit, codesOf(report.comparison.introduced)], [1, ["error out-of-range <1.0.0"]]);
+	assert.deepEqual(report.comparison.registrations, [
+		{ extension: "a", gained: ["command:modern"], lost: ["command:old"] },
+	]);
+	assert.equal((await sandbox.json(["compare", PI, "--pi", OLD])).exit, 2);
+});
+
+test("a failure that the installed pi shows too is not blamed on a downloaded one", async () => {
+	const sandbox = new Sandbox({ "a.ts": extension('if (!process.env.TOKEN) throw new Error("no token");') });
+	const { exit, codes, report } = await sandbox.json(["a.ts", "--pi", "0.79.10"], {
+		env: { TOKEN: "1", XDG_CACHE_HOME: SHARED_CACHE },
+	});
+	assert.deepEqual([exit, codes, report.extensions[0].verdict], [2, ["warning load-failed"], "unchecked"]);
+});
+
+test("--exercise sees late registrations, a handler that throws and a stale context, and calls no command or tool", async () => {
+	const never = 'process.kill(process.pid, "SIGKILL")';
+	const sandbox = new Sandbox({
+		"late.ts": extension(
+			`pi.on("session_start", () => pi.registerTool({ name: ["re", "ad"].join(""), parameters: { type: "object" }, execute: () => ${never} })); pi.registerCommand("c", { handler: () => ${never} });`,
+		),
+		"stale.ts": extension(
+			'pi.on("session_start", (_, ctx) => { const tick = () => setTimeout(() => { ctx.cwd; tick(); }, 50); tick(); });',
+		),
+		"throws.ts": extension('pi.on("tool_result", () => { throw new Error("no disk"); });'),
+	});
+	const { codes, report } = await sandbox.json([".", "--exercise"]);
+	assert.deepEqual(codes, ["error stale-context", "error handler-threw tool_result"]);
+	assert.deepEqual(
+		report.extensions.map(({ id, verdict }) => `${id} ${verdict}`),
+		["late ok", "stale broken", "throws broken"],
+	);
+	assert.deepEqual(report.extensions[0].registrations, ["command:c", "event:session_start", "tool:read"]);
+});
+
+test("--exercise works on the oldest pi", async () => {
+	const sandbox = new Sandbox({ "a.ts": extension('pi.on("session_shutdown", () => { throw new Error("late"); });') });
+	assert.deepEqual((await sandbox.json(["a.ts", "--exercise", "--pi", OLD])).codes, [
+		"error handler-threw session_shutdown",
+	]);
+});
