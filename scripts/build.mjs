@@ -3,13 +3,16 @@ import { execFileSync } from "node:child_process";
 import { chmodSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
-import { fileURLToPath } from "node:url";
-import { Ajv } from "ajv";
-import standalone from "ajv/dist/standalone/index.js";
+import { prepareGlobalGitInstall } from "./global-git-install.mjs";
+import { root } from "./tools.mjs";
 
-const root = fileURLToPath(new URL("..", import.meta.url));
+prepareGlobalGitInstall();
+
+const require = createRequire(import.meta.url);
+const { Ajv } = require("ajv");
+const standalone = require("ajv/dist/standalone");
 const dist = join(root, "dist");
-const tsc = join(dirname(createRequire(import.meta.url).resolve("typescript/package.json")), "bin/tsc");
+const tsc = join(dirname(require.resolve("typescript/package.json")), "bin/tsc");
 
 rmSync(dist, { recursive: true, force: true });
 mkdirSync(dist);
