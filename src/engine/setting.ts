@@ -41,12 +41,11 @@ export async function locate(options: CheckOptions, standIn?: Host): Promise<Loc
 		named && !named.downloaded && options.approve !== undefined ? undefined : await hostOnPath(workspace, cwd);
 	const agentDir = agentDirOf(named ?? own ?? identityOf(undefined), cwd, options.agentDir);
 	const given = options.approve ?? (own && !hasTrust(own) ? true : undefined);
-	let [trust, trustError]: [Trust, unknown] = [
-		given === undefined ? "undecided" : given ? "trusted" : "refused",
-		undefined,
-	];
+	let trust: Trust = "undecided";
+	let trustError: unknown;
 	try {
 		if (given === undefined) trust = storedTrust(disk, agentDir, cwd);
+		else trust = given ? "trusted" : "refused";
 	} catch (error) {
 		trustError = error;
 	}

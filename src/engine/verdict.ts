@@ -2,7 +2,7 @@
 import lte from "semver/functions/lte.js";
 import { checkSetUp } from "../checks/index.ts";
 import type { Charged } from "../checks/input.ts";
-import { type Examined, failureModeOf, registrationsOf } from "../model/extension.ts";
+import { type Examined, failureModeOf, idsOf, registrationsOf } from "../model/extension.ts";
 import { type ChangeKind, type Fault, isError } from "../model/finding.ts";
 import type { ExtensionReport, Report, Verdict } from "../model/report.ts";
 import { relativePath } from "../platform/files.ts";
@@ -19,6 +19,10 @@ export interface Outcome {
 
 export function faultsOf(faults: Charged[], extension: Examined | undefined): Fault[] {
 	return faults.flatMap(([owner, fault]) => (owner === extension ? [fault] : []));
+}
+
+export function extensionsWith({ facts, faults }: Outcome, test: (fault: Fault) => boolean): Examined[] {
+	return facts.extensions.filter((extension) => faultsOf(faults, extension).some(test));
 }
 
 export function judge(facts: Facts): Outcome {
@@ -83,8 +87,7 @@ function gapIn({ discovery, job, extensions }: Facts, unchecked: Examined[]): Re
 	if (settingsError)
 		return {
 			message: `pi cannot read ${settingsError}`,
-			advice:
-				"Make it plain JSON, without comments. Until then pi loads none of the extensions and packages that it lists.",
+			advice: "Correct the file. It must be plain JSON, without comments. Until then pi loads nothing that it lists.",
 		};
 	if (job.configured === "none" && extensions.length === 0)
 		return {
@@ -94,24 +97,22 @@ function gapIn({ discovery, job, extensions }: Facts, unchecked: Examined[]): Re
 	const [first] = unchecked;
 	return (
 		first && {
-			message: `${unchecked.map(({ id }) => id).join(", ")} could not be checked in full. ${first.unchecked}`,
+			message: `${idsOf(unchecked)} could not be checked in full. ${first.unchecked}`,
 			advice: "Try it in pi yourself, or give the paths of the other extensions to check only those.",
 		}
 	);
 }
 
+function verdictOn({ unchecked, loads }: Examined, serious: Fault[]): Verdict {
+	if (serious.some(isError)) return "broken";
+	if (unchecked) return "unchecked";
+	if (serious.length > 0) return "at-risk";
+	return loads ? "ok" : "unchecked";
+}
+
 function reportOn(extension: Examined, faults: Fault[], cwd: string): ExtensionReport {
-	const { id, path, scope, contract, loads, unchecked } = extension;
+	const { id, path, scope, contract, loads } = extension;
 	const serious = faults.filter(({ severity }) => severity !== "note");
-	const verdict = faults.some(isError)
-		? "broken"
-		: unchecked
-			? "unchecked"
-			: serious.length > 0
-				? "at-risk"
-				: loads
-					? "ok"
-					: "unchecked";
 	const changes = new Map(
 		serious.flatMap(({ symbol, change }) => (change ? [[`${symbol} ${change.version}`, POINTS[change.kind]]] : [])),
 	);
@@ -131,7 +132,7 @@ function reportOn(extension: Examined, faults: Fault[], cwd: string): ExtensionR
 						registry: relativePath(cwd, contract.registry.file),
 					}
 				: null,
-		verdict,
+		verdict: verdictOn(extension, serious),
 		score: [...changes.values()].reduce((sum, points) => sum + points, 0),
 		registrations: registrationsOf(extension),
 		loadMs: loads?.length ? loads.reduce((sum, { ms }) => sum + ms, 0) : null,

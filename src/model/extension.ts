@@ -120,6 +120,10 @@ export function failureModeOf({ contract }: Extension): FailureMode | undefined 
 	return contract?.registry.owner === "package" ? "degrade" : contract?.failureMode;
 }
 
+export function idsOf(extensions: Extension[]): string {
+	return extensions.map(({ id }) => id).join(", ");
+}
+
 export function enabledPaths(extension: { entries: Entry[] }): string[] {
 	return extension.entries.filter((entry) => entry.enabled).map((entry) => entry.path);
 }

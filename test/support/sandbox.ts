@@ -1,8 +1,9 @@
 // A scratch home and project, in which the built executable runs as it does for a user.
-import { spawn } from "node:child_process";
+import { spawn, spawnSync } from "node:child_process";
 import { cpSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { downloadPi } from "../../src/inputs/host/download.ts";
 
 export const ROOT = join(import.meta.dirname, "../..");
@@ -23,6 +24,9 @@ export function piFolder(version) {
 
 const scratch = realpathSync(mkdtempSync(join(tmpdir(), "doctor-test-")));
 process.on("exit", () => rmSync(scratch, { recursive: true, force: true }));
+
+/** Without any key pi warns that it has no model. No test calls one with it. */
+export const WITH_A_MODEL = { OPENAI_API_KEY: "unused" };
 
 export class Sandbox {
 	/** `files` maps paths in the project to their contents. A path that starts with `~/` is in the home folder. */
@@ -89,6 +93,30 @@ export class Sandbox {
 		const report = JSON.parse(result.stdout);
 		return { ...result, report, codes: codesOf(report.findings ?? []) };
 	}
+
+	/** Starts pi in RPC mode. `commands` lists its slash commands in order, and is undefined where pi did not start. */
+	async rpc(command, args, options) {
+		const { child, output, done } = this.start(command, [...args, "--mode", "rpc", "--no-session"], {
+			...options,
+			env: { ...WITH_A_MODEL, ...options?.env },
+		});
+		child.stdin.write('{"type":"get_commands"}\n');
+		child.stdout.on("data", () => /"type":"response".*\n/.test(output.stdout) && child.stdin.end());
+		const result = await done;
+		const lines = result.stdout.split("\n").filter(Boolean);
+		const answer = lines.map((line) => JSON.parse(line)).find((message) => message.command === "get_commands");
+		return { ...result, commands: answer?.data.commands.map(({ name }) => name) };
+	}
+
+	/** The same through the gate. */
+	gate(args = [], piArguments = [], options = {}) {
+		return this.rpc(process.execPath, [BIN, "run", ...args, "--", ...piArguments], options);
+	}
+
+	trust(decision = true) {
+		this.write({ "~/.pi/agent/trust.json": { [this.cwd]: decision } });
+		return this;
+	}
 }
 
 export function codesOf(findings) {
@@ -99,4 +127,36 @@ export function codesOf(findings) {
 /** An extension whose factory has this body. */
 export function extension(body, imports = "") {
 	return `${imports}\nexport default function (pi) {\n\t${body}\n}\n`;
+}
+
+/** An extension that registers the slash command `name`, after running `body`. */
+export function withCommand(name, body = "", imports = "") {
+	return extension(`${body}\n\tpi.registerCommand("${name}", { handler: async () => {} });`, imports);
+}
+
+/** A registry. Each contract is `degrade` and covers `ID.ts`, unless it says otherwise. */
+export function registry(contracts, fields = {}) {
+	const extensions = Object.entries(contracts).map(([id, contract]) => ({
+		id,
+		...(!contract.package && { entry: `${id}.ts` }),
+		failureMode: "degrade",
+		...contract,
+	}));
+	return { schemaVersion: 1, ...fields, extensions };
+}
+
+/** Output as one line, so that an assertion does not depend on where it was wrapped. */
+export function unwrapped(text) {
+	return text.replace(/\s+/g, " ").trim();
+}
+
+export async function until(condition, describe = () => String(condition)) {
+	for (const deadline = Date.now() + 90_000; !condition(); await sleep(50)) {
+		if (Date.now() > deadline) throw new Error(`Timed out: ${describe()}`);
+	}
+}
+
+/** A process that has ended and waits for its parent to notice does not count. */
+export function isRunning(pid) {
+	return /^[^Z]/.test(spawnSync("ps", ["-o", "stat=", "-p", String(pid)], { encoding: "utf8" }).stdout.trim());
 }

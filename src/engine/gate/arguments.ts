@@ -2,17 +2,16 @@
 
 /** pi takes the next argument as the value of these, even one that starts with a dash. */
 const TAKES_A_VALUE = new Set(
-	"--provider --model --api-key --system-prompt --append-system-prompt --name -n --session --session-id --fork --session-dir --agent-dir --models --tools -t --exclude-tools -xt --thinking --export --extension -e --skill --prompt-template --theme --mode".split(
-		" ",
-	),
+	`--provider --model --models --api-key --thinking --mode --system-prompt --append-system-prompt
+	--name -n --session --session-id --session-dir --fork --export --agent-dir
+	--tools -t --exclude-tools -xt --extension -e --skill --prompt-template --theme`.split(/\s+/),
 );
 
 export interface PiOption {
+	/** As typed. pi's own options have no `=` form, so `--approve=false` is not `--approve`. */
 	name: string;
 	value?: string;
-	/** Its position, and how many arguments it spans. */
 	index: number;
-	length: number;
 }
 
 export class PiArguments {
@@ -25,19 +24,27 @@ export class PiArguments {
 		this.all = all;
 		let index = 0;
 		for (; index < all.length && all[index] !== "--"; index++) {
-			const argument = all[index] as string;
-			if (!argument.startsWith("-")) continue;
-			const [name = "", ...inline] = argument.split("=");
-			const hasNext = TAKES_A_VALUE.has(argument) && index + 1 < all.length;
-			this.options.push({
-				name,
-				value: hasNext ? all[index + 1] : inline.join("=") || undefined,
-				index,
-				length: hasNext ? 2 : 1,
-			});
-			if (hasNext) index++;
+			const name = all[index] as string;
+			if (!name.startsWith("-")) continue;
+			const value = TAKES_A_VALUE.has(name) ? all[index + 1] : undefined;
+			this.options.push({ name, value, index });
+			if (value !== undefined) index++;
 		}
 		this.end = index;
+	}
+
+	/** The word that stands where a subcommand would. It may be a message instead. */
+	get firstWord(): string | undefined {
+		const first = this.all[this.all[0] === "--agent-dir" ? 2 : 0];
+		return first && /^[a-z][a-z-]*$/.test(first) ? first : undefined;
+	}
+
+	get agentDir(): string | undefined {
+		return this.named("--agent-dir").at(-1)?.value;
+	}
+
+	get asksForHelpOrVersion(): boolean {
+		return this.has("--help", "-h", "--version", "-v");
 	}
 
 	named(...names: string[]): PiOption[] {
@@ -71,12 +78,13 @@ export class PiArguments {
 	/** With `added` as the last options, and without the given `-e` values and extension flags. */
 	rewritten(added: string[], paths: string[] = [], flags: string[] = []): string[] {
 		const dropped = new Set<number>();
-		for (const { name, value, index, length } of this.options) {
-			const isFlag = flags.includes(name.slice(2)) && name.startsWith("--");
-			if (!isFlag && !((name === "-e" || name === "--extension") && paths.includes(value ?? ""))) continue;
+		for (const { value = "", index } of this.named("-e", "--extension"))
+			if (paths.includes(value)) dropped.add(index).add(index + 1);
+		for (const { name, index } of this.options) {
+			if (!flags.some((flag) => name === `--${flag}` || name.startsWith(`--${flag}=`))) continue;
 			dropped.add(index);
 			// pi gives an extension's flag the word after it, if there is one.
-			if (length > 1 || (value === undefined && /^[^-@]/.test(this.all[index + 1] ?? ""))) dropped.add(index + 1);
+			if (!name.includes("=") && /^[^-@]/.test(this.all[index + 1] ?? "")) dropped.add(index + 1);
 		}
 		return [
 			...this.all.slice(0, this.end).filter((_, index) => !dropped.has(index)),

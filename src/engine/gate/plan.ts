@@ -60,22 +60,14 @@ export interface Permit extends Pick<Launch, "extensions" | "leftOut" | "notice"
 export async function planLaunch(options: LaunchOptions = {}): Promise<LaunchPlan> {
 	const args = new PiArguments(options.args ?? []);
 	try {
-		const [first = ""] = args.all;
-		const isUnchecked =
-			options.check === false || args.has("--help", "-h", "--version", "-v", "--no-extensions", "-ne");
-		const relevant = [
-			options.pi,
-			options.approve,
-			args.approve,
-			args.extensionPaths,
-			args.named("--agent-dir").at(-1)?.value,
-		];
+		const isUnchecked = options.check === false || args.asksForHelpOrVersion || args.has("--no-extensions", "-ne");
+		const relevant = [options.pi, options.approve, args.approve, args.extensionPaths, args.agentDir];
 		const pass = new CacheEntry<Permit>(
 			["pass", resolve(options.cwd ?? "."), relevant, environmentKey()],
 			options.cache !== false && options.pi !== "latest",
 		);
 		// A first word can be a subcommand, which must get its arguments untouched.
-		if (isUnchecked || /^[a-z][a-z-]*$/.test(first)) {
+		if (isUnchecked || args.firstWord) {
 			const permit = await (await import("./unchecked.ts")).passThrough(options, args, isUnchecked);
 			if (permit) return launchOf(permit, args, options, false);
 		}

@@ -16,11 +16,11 @@ export async function passThrough(
 	args: PiArguments,
 	isUnchecked: boolean,
 ): Promise<Permit | undefined> {
-	const { host } = await locate({ ...options, approve: args.approve ?? options.approve });
-	const [first = ""] = args.all;
+	const { host } = await locate({ ...options, agentDir: args.agentDir, approve: args.approve ?? options.approve });
+	const word = args.firstWord;
 	const permit: Permit = { command: host.command, added: [], leftOut: [] };
-	if (SUBCOMMANDS.includes(first) || args.has("--help", "-h", "--version", "-v")) return permit;
-	if (/^[a-z][a-z-]*$/.test(first) && (await subcommandsOf(host, options.cache !== false)).includes(first))
+	if (args.asksForHelpOrVersion) return permit;
+	if (word && (SUBCOMMANDS.includes(word) || (await subcommandsOf(host, options.cache !== false)).includes(word)))
 		return permit;
 	if (!isUnchecked) return undefined;
 	const added = options.approve && args.approve === undefined && hasTrust(host) ? ["--approve"] : [];

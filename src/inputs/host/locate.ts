@@ -1,5 +1,4 @@
 // Finds a pi: by version, by folder, by executable, or on the PATH.
-import { readFileSync } from "node:fs";
 import { basename, delimiter, dirname, isAbsolute, join, resolve } from "node:path";
 import { CannotCheck } from "../../model/errors.ts";
 import { type Host, PI_PACKAGE } from "../../model/host.ts";
@@ -11,6 +10,9 @@ import { IDENTIFYING, NAME } from "../../platform/self.ts";
 import { hostInFolder, identityOf } from "./describe.ts";
 
 const LARGEST_SHIM = 64 * 1024;
+const RUNS_THE_GATE = /pi-contract-doctor(\.cmd|[\\/]dist[\\/]cli[\\/]main\.js)?["']?\s+run\b/;
+/** The shims of pnpm, and of npm on Windows, name the script relative to their own folder. */
+const SCRIPT_IN_SHIM = /["' ](\$basedir|%~?dp0%?)?((?:[\\/]|[A-Z]:)[^"'\n]*?\.[cm]?js)\b/g;
 
 export function noPi(): CannotCheck {
 	return new CannotCheck(
@@ -34,13 +36,11 @@ export async function hostNamed(
 		throw new CannotCheck(`The cached copy of pi ${spec} is damaged.`, `Run \`${NAME} cache --clear\`.`);
 	}
 	const path = resolve(cwd, spec);
-	const inFolder = (): Host | undefined =>
-		hostInFolder(disk, disk.real(path)) ?? hostInFolder(disk, disk.real(join(path, "node_modules", PI_PACKAGE)));
-	const host = disk.isFolder(path)
-		? inFolder()
-		: disk.isFile(path)
-			? await hostOfExecutable(workspace, path)
-			: basename(spec) === spec && (await hostOnPath(workspace, cwd, spec));
+	let host: Host | undefined;
+	if (disk.isFolder(path))
+		host = hostInFolder(disk, disk.real(path)) ?? hostInFolder(disk, disk.real(join(path, "node_modules", PI_PACKAGE)));
+	else if (disk.isFile(path)) host = await hostOfExecutable(workspace, path);
+	else if (basename(spec) === spec) host = await hostOnPath(workspace, cwd, spec);
 	if (host) return host;
 	throw new CannotCheck(
 		`--pi ${spec} is not a pi${disk.exists(path) ? "" : ": nothing is there"}.`,
@@ -76,32 +76,33 @@ async function hostOfExecutable(workspace: Workspace, file: string): Promise<Hos
 	const real = disk.real(file);
 	const linked = /\.[cm]?js$/.test(real) && hostAround(disk, real);
 	if (linked) return linked;
-	const text = disk.size(real) < LARGEST_SHIM ? readFileSync(real, "latin1") : "";
-	if (
-		real.endsWith(join("dist", "cli", "main.js")) ||
-		new RegExp(`${NAME}(\\.cmd|[\\\\/]dist[\\\\/]cli[\\\\/]main\\.js)?["']?\\s+run\\b`).test(text)
-	)
-		return undefined;
-	// The shims of pnpm, and of npm on Windows, name the script relative to themselves.
-	for (const [, relative, script = ""] of disk.size(real) < LARGEST_SHIM
-		? disk.text(real).matchAll(/["' ](\$basedir|%~?dp0%?)?((?:[\\/]|[A-Z]:)[^"'\n]*?\.[cm]?js)\b/g)
-		: []) {
-		const path = (relative ? dirname(real) : "") + script;
-		const shimmed = disk.isFile(path) && hostAround(disk, disk.real(path));
+	const script = disk.size(real) < LARGEST_SHIM ? disk.text(real) : "";
+	if (real.endsWith(join("dist", "cli", "main.js")) || RUNS_THE_GATE.test(script)) return undefined;
+	for (const [, ownFolder, path = ""] of script.matchAll(SCRIPT_IN_SHIM)) {
+		const target = (ownFolder ? dirname(real) : "") + path;
+		const shimmed = disk.isFile(target) && hostAround(disk, disk.real(target));
 		if (shimmed) return { ...shimmed, command: [file] };
 	}
-	const version = await cached(workspace, ["version", file], (own) => versionOf(own, file), { keep: () => !text });
+	// A script, or a link to a version manager, stays the same when the pi behind it changes.
+	const isPiItself = !script && basename(real) === basename(file);
+	const { version, scripts } = await cached(workspace, ["identity", file], (own) => identify(own, file), {
+		keep: (identity) => isPiItself && identity.scripts.length === 0,
+	});
+	if (!version) return undefined;
+	const wrapped = scripts.map((started) => hostAround(disk, disk.real(started))).findLast(Boolean);
+	if (wrapped) return { ...wrapped, command: [file] };
 	// A release archive has pi's package.json beside the binary.
 	const manifest = manifestIn(disk, dirname(real));
-	return version ? { ...identityOf(manifest?.piConfig && manifest), version, path: real, command: [file] } : undefined;
+	return { ...identityOf(manifest?.piConfig && manifest), version, path: real, command: [file] };
 }
 
-async function versionOf(disk: Disk, file: string): Promise<string | undefined> {
+/** Asks an executable for its version. Each Node that it starts on the way tells which script it runs. */
+async function identify(disk: Disk, file: string): Promise<{ version?: string; scripts: string[] }> {
 	disk.watch(file);
 	const { run } = await import("../../platform/run.ts");
-	const { status, stdout, stderr } = await run(file, ["--version"], {
-		seconds: 20,
-		env: { ...process.env, [IDENTIFYING]: "1" },
-	});
-	return status === 0 ? /^\d+\.\d+\.\d+(-[\w.]+)?$/m.exec(`${stdout}\n${stderr}`.replaceAll("\r", ""))?.[0] : undefined;
+	const tell = `--import=data:text/javascript,console.error('script:'+process.argv[1])`;
+	const env = { ...process.env, [IDENTIFYING]: "1", NODE_OPTIONS: `${process.env.NODE_OPTIONS ?? ""} ${tell}` };
+	const { status, stdout, stderr } = await run(file, ["--version"], { seconds: 20, env });
+	const output = status === 0 ? `${stdout}\n${stderr}` : "";
+	return { version: /^\d+\.\d+\.\d+(-[\w.]+)?$/m.exec(output)?.[0], scripts: output.match(/(?<=^script:).+/gm) ?? [] };
 }

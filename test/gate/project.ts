@@ -1,0 +1,22 @@
+// The set-up that the gate's tests start from: a core extension, and an optional one.
+import { registry, Sandbox, withCommand } from "../support/sandbox.ts";
+
+export const REGISTRY = ".pi/extensions/contracts.json";
+export const GUARD = ".pi/extensions/guard.ts";
+export const NOTES = ".pi/extensions/notes.ts";
+export const THROWS = withCommand("never", 'throw new Error("no database");');
+export const CONTRACTS = { guard: { failureMode: "fatal" }, notes: {} };
+
+export function project(files = {}) {
+	return new Sandbox({
+		[GUARD]: withCommand("guard"),
+		[NOTES]: withCommand("notes"),
+		[REGISTRY]: registry(CONTRACTS),
+		...files,
+	});
+}
+
+/** Leaves out the commands of pi's built-in extensions. */
+export function ours(commands) {
+	return commands?.filter((name) => !["llama", "mcp"].includes(name));
+}
