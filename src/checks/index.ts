@@ -50,25 +50,24 @@ export function checkSetUp(setUp: SetUp): { faults: Charged[]; ignored: number }
 	const unfit = new Set(faults.flatMap(([extension, fault]) => (extension && leavesOut(fault) ? [extension] : [])));
 	faults.push(...[...requirements(setUp.extensions, unfit)].filter(isKept));
 	for (const extension of setUp.extensions)
-		faults.push(...unusedIgnores(extension, used).map((fault): Charged => [extension, fault]));
+		for (const fault of unusedIgnores(extension, used)) faults.push([extension, fault]);
 	return { faults, ignored };
 }
 
-function unusedIgnores({ contract }: Examined, used: Set<object>): Fault[] {
-	return (contract?.ignore ?? []).flatMap((ignore, index) => {
-		if (!contract || used.has(ignore)) return [];
+/** Without a load, an ignore may be meant for a finding that could not arise. */
+function* unusedIgnores({ contract, loads }: Examined, used: Set<object>): Iterable<Fault> {
+	if (!contract || !loads) return;
+	for (const [index, ignore] of (contract.ignore ?? []).entries()) {
+		if (used.has(ignore)) continue;
 		const symbol = [ignore.code, ignore.symbol].filter(Boolean).join(" ");
-		const location = locateInContract(contract, "ignore", index);
-		return [
-			{
-				code: "unused-ignore",
-				severity: "note",
-				evidence: "static",
-				symbol,
-				location,
-				message: `The ignore of ${symbol} matches nothing on this pi.`,
-				advice: "Remove it.",
-			},
-		];
-	});
+		yield {
+			code: "unused-ignore",
+			severity: "note",
+			evidence: "static",
+			symbol,
+			location: locateInContract(contract, "ignore", index),
+			message: `The ignore of ${symbol} matches nothing on this pi.`,
+			advice: ignore.code.startsWith("load-") ? "Remove it. No ignore can accept what stops pi." : "Remove it.",
+		};
+	}
 }

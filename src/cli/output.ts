@@ -1,5 +1,6 @@
 // Prints a report in the chosen format, and sets the exit code.
 import { appendFileSync } from "node:fs";
+import { messageOf } from "../model/errors.ts";
 import { exitCodeOf, failedReport, type Report } from "../model/report.ts";
 import type { Format } from "./invocation.ts";
 import { print } from "./print.ts";
@@ -12,7 +13,11 @@ export async function output(report: Report, format: Format, withNotes = false):
 	const summary = (await import("../report/markdown.ts")).markdown(report, withNotes);
 	if (format === "markdown") return print(summary);
 	print((await import("../report/github.ts")).github(report, withNotes));
-	if (process.env.GITHUB_STEP_SUMMARY) appendFileSync(process.env.GITHUB_STEP_SUMMARY, summary);
+	try {
+		if (process.env.GITHUB_STEP_SUMMARY) appendFileSync(process.env.GITHUB_STEP_SUMMARY, summary);
+	} catch (error) {
+		process.stderr.write(`Could not write the job summary: ${messageOf(error)}\n`);
+	}
 }
 
 async function outputText(report: Report, withNotes: boolean): Promise<void> {

@@ -5,6 +5,7 @@ import { scratchSurroundings } from "../inputs/probe/environment.ts";
 import { Probe } from "../inputs/probe/probe.ts";
 import type { DiscoverRequest } from "../inputs/probe/protocol.ts";
 import { agentDirVariable, type Host } from "../model/host.ts";
+import { trimResults } from "../platform/cache-limits.ts";
 import { withScratchFolder } from "../platform/cleanup.ts";
 import type { Facts, Job, Prober } from "./gather.ts";
 import { canRun, type Setting } from "./setting.ts";
@@ -44,6 +45,7 @@ export function examine(setting: Setting, job: Job = jobOf(setting)): Promise<Fa
 		try {
 			const loader = job.runsCode && canRun(setting.host) ? prober(setting.host, job.isolated, true) : undefined;
 			loader?.current();
+			if (setting.workspace.useCache) trimResults();
 			return await (await import("./gather.ts")).gather(setting, job, loader, prober);
 		} finally {
 			for (const probe of started) probe.stop();

@@ -18,24 +18,16 @@ export function toFindings(
 	sizeOf: (file: string) => number,
 ): Finding[] {
 	const order = new Map(extensions.map((extension, index) => [extension, index]));
-	const keyOf = ([extension, { severity, location, code, symbol }]: Charged): (string | number)[] => {
-		return [
-			SEVERITIES.indexOf(severity),
-			(extension && order.get(extension)) ?? -1,
-			location?.file ?? "",
-			location?.line ?? 0,
-			code,
-			symbol ?? "",
-		];
-	};
-	const compare = (a: Charged, b: Charged): number => {
-		const other = keyOf(b);
-		return (
-			keyOf(a)
-				.map((part, index) => (part === other[index] ? 0 : part < (other[index] as typeof part) ? -1 : 1))
-				.find(Boolean) ?? 0
-		);
-	};
+	const positionOf = (extension: Examined | undefined): number => (extension && order.get(extension)) ?? -1;
+	// Not by locale, so that the order is the same on every machine.
+	const byText = (a = "", b = ""): number => Number(a > b) - Number(a < b);
+	const compare = ([ownerOfA, a]: Charged, [ownerOfB, b]: Charged): number =>
+		SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity) ||
+		positionOf(ownerOfA) - positionOf(ownerOfB) ||
+		byText(a.location?.file, b.location?.file) ||
+		(a.location?.line ?? 0) - (b.location?.line ?? 0) ||
+		byText(a.code, b.code) ||
+		byText(a.symbol, b.symbol);
 	const files = new Map<string, string[]>();
 	const linesOf = (file: string): string[] =>
 		remember(files, file, () => (sizeOf(file) < LARGEST_EXCERPTED_FILE ? readLines(file) : []));

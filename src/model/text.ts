@@ -19,6 +19,11 @@ export function oneLine(text: string): string {
 	return inert(text.replace(/\s+/g, " ").trim());
 }
 
+/** Quotes foreign text for a command that the user may paste into a shell. */
+export function shellWord(text: string): string {
+	return /^[\w@./:+-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
+}
+
 export function escapeRegExp(text: string): string {
 	return text.replace(/[.*+?^${}()|[\]\\]/g, "\\$&");
 }

@@ -1,12 +1,14 @@
 // Keeps the cache within bounds.
 import { readdirSync, renameSync, rmSync, statSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { cacheFolder } from "./cache.ts";
 
 const MOST_RESULTS = 2000;
 const MOST_RESULT_BYTES = 100 * 2 ** 20;
 const MOST_RELEASES = 8;
 const HOUR = 3_600_000;
+
+let isTrimmed = false;
 
 function newestFirst(folder: string): { path: string; size: number; age: number }[] {
 	const items = readdirSync(folder).flatMap((name) => {
@@ -16,7 +18,10 @@ function newestFirst(folder: string): { path: string; size: number; age: number 
 	return items.sort((a, b) => a.age - b.age);
 }
 
+/** Looks at each result's size, so it runs once a process. */
 export function trimResults(): void {
+	if (isTrimmed) return;
+	isTrimmed = true;
 	try {
 		let bytes = 0;
 		for (const [index, { path, size }] of newestFirst(join(cacheFolder(), "results")).entries()) {
@@ -30,8 +35,9 @@ export function trimResults(): void {
 
 /** Also removes what a killed install left. Anything touched in the last hour may be in use. */
 export function trimReleases(): void {
-	for (const [index, { path, age }] of newestFirst(join(cacheFolder(), "pi")).entries()) {
-		if (age < HOUR || (index < MOST_RELEASES && /[\\/][\d.]+(-[\w.]+)?$/.test(path))) continue;
+	const folders = newestFirst(join(cacheFolder(), "pi"));
+	const kept = folders.filter(({ path }) => /^[\d.]+(-[a-z\d.]+)?$/i.test(basename(path))).slice(0, MOST_RELEASES);
+	for (const { path } of folders.filter((folder) => folder.age >= HOUR && !kept.includes(folder))) {
 		try {
 			// A release must never be seen half removed.
 			renameSync(path, `${path}_old`);

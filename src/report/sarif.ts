@@ -18,7 +18,8 @@ function message(text: string): { text: string } {
 }
 
 export function sarif(report: Report, withNotes: boolean): string {
-	const findings = findingsToShow(report, withNotes);
+	const shown = findingsToShow(report, withNotes);
+	const findings = shown.filter(({ location }) => location);
 	const codes = unique(findings.map(({ code }) => code));
 	const rules = codes.map((id) => ({
 		id,
@@ -41,9 +42,11 @@ export function sarif(report: Report, withNotes: boolean): string {
 		partialFingerprints: { "piContractDoctor/v1": fingerprint },
 		properties: { extension },
 	}));
-	const notifications = report.error
-		? [{ level: "error", message: message(`${report.error.message} ${report.error.advice}`) }]
-		: [];
+	// Code scanning rejects a result that has no place in a file.
+	const placeless = shown.filter(({ location }) => !location);
+	const notifications = [...placeless, ...(report.error ? [{ severity: "error", ...report.error }] : [])].map(
+		({ severity, message: text, advice }) => ({ level: severity, message: message(`${text} ${advice}`) }),
+	);
 	const run = {
 		tool: { driver: { name: NAME, version: ownVersion(), rules } },
 		invocations: [{ executionSuccessful: !report.error, toolExecutionNotifications: notifications }],

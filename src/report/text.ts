@@ -1,7 +1,7 @@
 // The report for people: the verdict, a table of the extensions, then each fault once.
 import { groupBy } from "../model/lists.ts";
 import type { ExtensionReport, Report, Verdict } from "../model/report.ts";
-import { count, oneLine } from "../model/text.ts";
+import { count, oneLine, shellWord } from "../model/text.ts";
 import { NAME } from "../platform/self.ts";
 import { showFinding } from "./finding.ts";
 import { load, type Style, showPath, type Terminal } from "./terminal.ts";
@@ -96,7 +96,7 @@ function slowest(extensions: ExtensionReport[]): string[] {
 function nextSteps({ findings, extensions }: Report): string[] {
 	const fixable = findings.filter((finding) => finding.fixable && finding.severity !== "note");
 	const packages = extensions.flatMap(({ verdict, package: info }) =>
-		verdict === "broken" && info?.source ? [oneLine(info.source)] : [],
+		verdict === "broken" && info?.source ? [shellWord(oneLine(info.source))] : [],
 	);
 	const uncontracted = extensions.filter(({ id }) =>
 		findings.some((finding) => finding.code === "uncontracted" && finding.extension === id),

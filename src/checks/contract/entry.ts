@@ -1,6 +1,7 @@
 // A contract whose extension pi does not load, and an extension that has no contract.
 import { enabledPaths, failureModeOf, locateInContract } from "../../model/extension.ts";
 import { startOf } from "../../model/finding.ts";
+import { shellWord } from "../../model/text.ts";
 import type { Charged, SetUp } from "../input.ts";
 
 export function* entry({ extensions, existingPaths }: SetUp): Iterable<Charged> {
@@ -22,7 +23,7 @@ export function* entry({ extensions, existingPaths }: SetUp): Iterable<Charged> 
 			continue;
 		}
 		if (enabledPaths(extension).length > 0) continue;
-		const symbol = contract.entry ?? contract.package;
+		const symbol = contract.entry ?? contract.package ?? "";
 		const common = {
 			evidence: "observed",
 			symbol,
@@ -55,7 +56,7 @@ export function* entry({ extensions, existingPaths }: SetUp): Iterable<Charged> 
 				},
 			];
 		} else {
-			const advice = `${contract.entry ? "Restore it or correct the path" : `Run \`pi install ${symbol}\``}. If it is gone for good, run \`pi-contract-doctor sync --prune\`.`;
+			const advice = `${contract.entry ? "Restore it or correct the path" : `Run \`pi install ${shellWord(symbol)}\``}. If it is gone for good, run \`pi-contract-doctor sync --prune\`.`;
 			yield [
 				extension,
 				{

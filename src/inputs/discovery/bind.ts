@@ -63,16 +63,11 @@ export function bindContracts(disk: Disk, entries: Entry[], registries: Registry
 		return !!entry.source && packageIdentity(entry.source) === packageIdentity(contract.package ?? "");
 	};
 	// The user's word goes before an author's, the stricter contract before the laxer, and a file's before its folder's.
-	const rank = (contract: BoundContract): number[] => [
-		Number(contract.registry.owner === "package"),
-		Number(contract.failureMode !== "fatal"),
-		-(contract.entry?.length ?? 0),
-	];
 	const ranked = contracts.toSorted(
 		(a, b) =>
-			rank(a)
-				.map((value, index) => value - (rank(b)[index] ?? 0))
-				.find(Boolean) ?? 0,
+			Number(a.registry.owner === "package") - Number(b.registry.owner === "package") ||
+			Number(b.failureMode === "fatal") - Number(a.failureMode === "fatal") ||
+			(b.entry?.length ?? 0) - (a.entry?.length ?? 0),
 	);
 	const owned = groupBy(
 		entries,

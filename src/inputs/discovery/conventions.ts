@@ -4,7 +4,9 @@ import { join, resolve } from "node:path";
 import type { Entry, Scope } from "../../model/extension.ts";
 import type { Disk } from "../../platform/disk.ts";
 import { manifestIn } from "../../platform/packages.ts";
+import { expandHome } from "../host/trust.ts";
 import { fileAt } from "../sources/resolve.ts";
+import { packageIdentity } from "./bind.ts";
 
 const SCRIPT = /(?<!\.d)\.[jt]s$/;
 
@@ -12,26 +14,38 @@ export function isPackage(disk: Disk, folder: string): boolean {
 	return !!manifestIn(disk, folder)?.pi?.extensions || disk.isFolder(join(folder, "extensions"));
 }
 
-function ownEntries(disk: Disk, folder: string): string[] {
+/** The plain paths in one of pi's lists. Filters are left out, and so is whatever is no path. */
+function pathsIn(list: unknown): string[] {
+	return Array.isArray(list) ? list.filter((item) => typeof item === "string" && !/^[!+-]/.test(item)) : [];
+}
+
+/** What a folder's manifest lists, else its index file. A glob stands for the folder that it starts in. */
+function declaredIn(disk: Disk, folder: string): string[] {
 	const listed = manifestIn(disk, folder)?.pi?.extensions;
-	if (!Array.isArray(listed))
-		return ["index.ts", "index.js"]
-			.map((name) => join(folder, name))
-			.filter((file) => disk.isFile(file))
-			.slice(0, 1);
-	const paths = listed
-		.filter((entry) => !/^[!+-]/.test(entry))
-		.map((entry) => resolve(folder, String(entry).replace(/[^/]*\*.*/, "")));
-	return paths.flatMap((path) =>
-		disk.isFile(path) ? [path] : path === folder ? scriptsIn(disk, path) : extensionsIn(disk, path),
-	);
+	if (Array.isArray(listed)) return pathsIn(listed).map((entry) => resolve(folder, entry.replace(/[^/]*\*.*/, "")));
+	const index = ["index.ts", "index.js"].map((name) => join(folder, name)).find((file) => disk.isFile(file));
+	return index ? [index] : [];
+}
+
+function ownEntries(disk: Disk, folder: string): string[] {
+	return declaredIn(disk, folder).flatMap((path) => {
+		if (disk.isFile(path)) return [path];
+		const inside = path === folder ? [] : filesDeclaredIn(disk, path);
+		return inside.length > 0 ? inside : scriptsIn(disk, path);
+	});
+}
+
+/** It goes no deeper, so manifests that point at each other cannot loop. */
+function filesDeclaredIn(disk: Disk, folder: string): string[] {
+	return declaredIn(disk, folder).flatMap((path) => (disk.isFile(path) ? path : (fileAt(disk, path) ?? [])));
 }
 
 function scriptsIn(disk: Disk, folder: string): string[] {
 	return disk.list(folder).flatMap((name) => {
 		const path = join(folder, name);
 		if (name.startsWith(".") || name === "node_modules") return [];
-		return disk.isFolder(path) ? ownEntries(disk, path) : SCRIPT.test(name) && disk.isFile(path) ? [path] : [];
+		if (disk.isFolder(path)) return filesDeclaredIn(disk, path);
+		return SCRIPT.test(name) && disk.isFile(path) ? [path] : [];
 	});
 }
 
@@ -57,24 +71,22 @@ export function entriesAt(disk: Disk, path: string, configDir: string): string[]
 
 /** `base` is the agent folder or a project's config folder. */
 export function configuredIn(disk: Disk, base: string, scope: Scope): Entry[] {
-	const settings = disk.json<{ extensions?: string[]; packages?: (string | { source: string })[] }>(
-		join(base, "settings.json"),
+	const settings = disk.json<{ extensions?: unknown; packages?: unknown }>(join(base, "settings.json"));
+	const listed = pathsIn(settings?.extensions).flatMap((entry) =>
+		entriesAt(disk, resolve(base, expandHome(entry)), ""),
 	);
-	const listed = (settings?.extensions ?? [])
-		.filter((entry) => !/^[!+-]/.test(entry))
-		.flatMap((entry) => entriesAt(disk, resolve(base, entry), ""));
-	const packages = (settings?.packages ?? []).flatMap((item) => {
-		const source = typeof item === "string" ? item : item.source;
-		const [, npm, git] =
-			/^(?:npm:(@?[^@]+)|(?:git:)?(?:\w+:\/\/)?(?:git@)?([\w.-]+\.\w+[:/][^@#]+))/.exec(source) ?? [];
-		const packageRoot = npm
-			? join(base, "npm/node_modules", npm)
-			: git
-				? join(base, "git", git.replace(":", "/").replace(/\.git$/, ""))
-				: resolve(base, source);
+	const loose = [...listed, ...extensionsIn(disk, join(base, "extensions"))].map((path) => ({ path }));
+	const sources = pathsIn([settings?.packages].flat().map((item) => (item as { source?: unknown })?.source ?? item));
+	const packaged = sources.flatMap((source) => {
+		const packageRoot = packageFolder(base, source);
 		return entriesAt(disk, packageRoot, "").map((path) => ({ path, source, packageRoot }));
 	});
-	return [...[...listed, ...extensionsIn(disk, join(base, "extensions"))].map((path) => ({ path })), ...packages].map(
-		(entry) => ({ ...entry, enabled: true, scope }),
-	);
+	return [...loose, ...packaged].map((entry) => ({ ...entry, enabled: true, scope }));
+}
+
+/** Where pi installs a package. */
+function packageFolder(base: string, source: string): string {
+	const identity = packageIdentity(source);
+	if (!identity) return resolve(base, expandHome(source));
+	return join(base, identity.startsWith("npm:") ? "npm/node_modules" : "git", identity.slice("npm:".length));
 }

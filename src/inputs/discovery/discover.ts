@@ -52,14 +52,27 @@ export function discover(
 
 async function askPi(disk: Disk, probe: Probe, request: DiscoverRequest): Promise<Discovery> {
 	const { consulted, ...discovery } = await probe.ask("discover", request).catch((error: Error) => {
-		throw /^The process|stopped answering/.test(error.message)
-			? cannotRunPi(error)
-			: new CannotCheck(
-					`pi could not list the extensions: ${error.message}`,
-					"Check the `extensions` and `packages` lists in pi's settings.json files.",
-				);
+		if (/^The process|stopped answering/.test(error.message)) throw cannotRunPi(error);
+		const files = [join(request.cwd, request.configDir), request.agentDir].map((base) => join(base, "settings.json"));
+		const [malformed] = files.flatMap((file) => malformedLists(disk, file));
+		throw new CannotCheck(
+			malformed ?? `pi could not list the extensions: ${error.message}`,
+			"Correct the lists in pi's settings.json. pi cannot start until then.",
+		);
 	});
 	for (const path of consulted) disk.watch(path);
 	for (const { path } of discovery.entries) disk.watch(dirname(path));
 	return discovery;
+}
+
+/** pi trips over a list of the wrong shape without naming the file or the field. */
+function malformedLists(disk: Disk, file: string): string[] {
+	const settings = disk.json<Record<string, unknown>>(file) ?? {};
+	return ["extensions", "packages", "skills", "prompts", "themes"].flatMap((field) => {
+		const list = settings[field] ?? [];
+		if (!Array.isArray(list)) return `pi cannot read ${file}: ${field} must be a list.`;
+		const index = list.findIndex((item) => typeof (field === "packages" ? (item?.source ?? item) : item) !== "string");
+		const wanted = field === "packages" ? "a string, or an object with a source" : "a string";
+		return index < 0 ? [] : `pi cannot read ${file}: ${field}[${index}] must be ${wanted}.`;
+	});
 }

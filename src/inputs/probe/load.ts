@@ -1,11 +1,13 @@
 // Loads extensions in a probe. One that takes the probe down is named, and the rest go on in a new one.
 import { CannotCheck } from "../../model/errors.ts";
-import type { Load } from "../../model/extension.ts";
+import type { Failure, Load } from "../../model/extension.ts";
 import { type Probe, ProbeEnded } from "./probe.ts";
 import type { LoadRequest } from "./protocol.ts";
 
 export async function loadInProbe(request: LoadRequest, nextProbe: () => Probe): Promise<Load[]> {
 	const loads = new Map<string, Load>();
+	// A failure outside the factory can be heard of before its load is.
+	const strays = new Map<string, Failure>();
 	for (let paths = request.paths; paths.length > 0; paths = paths.filter((path) => !loads.has(path))) {
 		const probe = nextProbe();
 		let current: { path: string; since: number } | undefined;
@@ -13,8 +15,7 @@ export async function loadInProbe(request: LoadRequest, nextProbe: () => Probe):
 			await probe.ask("load", { ...request, paths }, (message) => {
 				if (message.event === "loading") current = { path: message.path, since: performance.now() };
 				if (message.event === "loaded") loads.set(message.load.path, message.load);
-				const failed = message.event === "failed" && loads.get(message.path);
-				if (failed) failed.failure ??= message.failure;
+				if (message.event === "failed" && !strays.has(message.path)) strays.set(message.path, message.failure);
 				// The probe times out by itself unless an extension blocks it.
 				return request.seconds + 1;
 			});
@@ -35,7 +36,7 @@ export async function loadInProbe(request: LoadRequest, nextProbe: () => Probe):
 			probe.stop();
 		}
 	}
-	return [...loads.values()];
+	return [...loads.values()].map((load) => ({ ...load, failure: load.failure ?? strays.get(load.path) }));
 }
 
 export function cannotRunPi(error: Error): CannotCheck {

@@ -3,6 +3,7 @@ import { existsSync, mkdirSync } from "node:fs";
 import { dirname } from "node:path";
 import type { Node } from "jsonc-parser";
 import type { Contract } from "../../model/contract.ts";
+import { CannotCheck, messageOf } from "../../model/errors.ts";
 import { readForEditing, writeAtomically } from "../../platform/files.ts";
 import { jsonc, parseRegistry } from "./read.ts";
 import type { Path } from "./validate.ts";
@@ -112,15 +113,30 @@ export class RegistryText {
 	}
 }
 
+function readExactly(file: string): { mark: string; text: string } {
+	try {
+		return readForEditing(file);
+	} catch (error) {
+		throw new CannotCheck(`Could not read ${file}: ${messageOf(error)}`, "Save it as UTF-8, then try again.");
+	}
+}
+
 /** Applies `change` to the file, which need not exist yet. Returns whether its text changed. */
 export function editRegistry(file: string, change: (registry: RegistryText) => void, { dryRun = false } = {}): boolean {
-	const { mark, text } = existsSync(file) ? readForEditing(file) : { mark: "", text: undefined };
+	const { mark, text } = existsSync(file) ? readExactly(file) : { mark: "", text: undefined };
 	const registry = new RegistryText(text);
 	change(registry);
 	if (!registry.isChanged || dryRun) return registry.isChanged;
 	// Never write what we would refuse to read.
 	parseRegistry(registry.text, file, "project");
-	mkdirSync(dirname(file), { recursive: true });
-	writeAtomically(file, mark + registry.text);
+	try {
+		mkdirSync(dirname(file), { recursive: true });
+		writeAtomically(file, mark + registry.text);
+	} catch (error) {
+		throw new CannotCheck(
+			`Could not write ${file}, which is unchanged: ${messageOf(error)}`,
+			"Check the folder's permissions and the free disk space.",
+		);
+	}
 	return true;
 }

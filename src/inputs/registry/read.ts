@@ -54,16 +54,10 @@ export function parseRegistry(text: string, file: string, owner: RegistryOwner, 
 	const errors: ParseError[] = [];
 	const tree = jsonc.parseTree(text, errors, { allowTrailingComma: true }) as Node;
 	const [error] = errors;
-	if (error)
-		refuse([
-			{
-				offset: error.offset,
-				message: `Not valid JSON: ${jsonc
-					.printParseErrorCode(error.error)
-					.replace(/\B[A-Z]/g, " $&")
-					.toLowerCase()}.`,
-			},
-		]);
+	if (error) {
+		const words = jsonc.printParseErrorCode(error.error).replace(/\B[A-Z]/g, " $&");
+		refuse([{ offset: error.offset, message: `Not valid JSON: ${words.toLowerCase()}.` }]);
+	}
 
 	const offsetOf = (path: Path): number => {
 		const node = jsonc.findNodeAtLocation(tree, path);

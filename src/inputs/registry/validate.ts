@@ -1,5 +1,6 @@
 // Checks a registry against its schema and against the rules that a schema cannot state.
 import { createRequire } from "node:module";
+import { posix } from "node:path";
 import type { ErrorObject, ValidateFunction } from "ajv";
 import validRange from "semver/ranges/valid.js";
 import { type Contract, isRegistered, REGISTERED_KINDS, splitCapability } from "../../model/contract.ts";
@@ -24,18 +25,29 @@ export function problemsIn(value: unknown): Problem[] {
 		extensions: Contract[];
 	}>;
 	if (!validate(value)) return (validate.errors ?? []).flatMap(explain);
+	const inContracts = value.extensions.flatMap((contract, index) =>
+		contractProblems(contract).map(({ path, message }) => ({ path: ["extensions", index, ...path], message })),
+	);
+	return [...rangeProblems(value.piRange, ["piRange"]), ...inContracts, ...repeats(value.extensions)];
+}
+
+/** Of two contracts for one extension, one would never be checked. */
+function* repeats(contracts: Contract[]): Iterable<Problem> {
 	const ids = new Set<string>();
-	return [
-		...rangeProblems(value.piRange, ["piRange"]),
-		...value.extensions.flatMap((contract, index) => {
-			const isRepeated = ids.has(contract.id) || !ids.add(contract.id);
-			const problems = [
-				...(isRepeated ? [{ path: ["id"], message: `"${contract.id}" is the id of an earlier contract too.` }] : []),
-				...contractProblems(contract),
-			];
-			return problems.map(({ path, message }) => ({ path: ["extensions", index, ...path], message }));
-		}),
-	];
+	const idsByPlace = new Map<string, string>();
+	for (const [index, { id, entry, package: source }] of contracts.entries()) {
+		if (ids.has(id))
+			yield { path: ["extensions", index, "id"], message: `"${id}" is the id of an earlier contract too.` };
+		ids.add(id);
+		const place = entry ? posix.join(entry.replaceAll("\\", "/"), ".") : source;
+		if (!place) continue;
+		if (idsByPlace.has(place))
+			yield {
+				path: ["extensions", index, entry ? "entry" : "package"],
+				message: `The contract "${idsByPlace.get(place)}" covers it already. Merge the two.`,
+			};
+		idsByPlace.set(place, id);
+	}
 }
 
 function sentence(...parts: (string | undefined)[]): string {

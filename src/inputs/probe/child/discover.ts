@@ -1,17 +1,20 @@
 // Asks pi's package manager what it would load. Installs nothing, and takes no lock in the user's folders.
 import fs from "node:fs";
 import { syncBuiltinESMExports } from "node:module";
+import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import type { Entry, Scope } from "../../../model/extension.ts";
 import type { DiscoverRequest, Tasks } from "../protocol.ts";
 import type { Pi, Resolved } from "./pi.ts";
 
 export async function discover(pi: Pi, request: DiscoverRequest): Promise<Tasks["discover"]["result"]> {
-	const consulted = new Set<string>();
+	// Behind a wrapper, only this process knows which binary it is.
+	const consulted = new Set([process.execPath]);
 	const restoreFs = recordFileAccess(consulted);
-	// Offline, pi does not name missing packages. Its `npm root -g` would write a log into the home folder.
+	// Offline, pi does not name missing packages. Its `npm root -g` would write into the home folder.
 	const restoreEnvironment = overrideEnvironment({
 		PI_OFFLINE: "",
+		npm_config_cache: tmpdir(),
 		npm_config_logs_max: "0",
 		npm_config_update_notifier: "false",
 	});

@@ -1,0 +1,96 @@
+// What contracts make of faults: exit codes, ignores, and whose registry counts.
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { CONTRACTS, GUARD, NOTES, ours, project, REGISTRY, THROWS } from "../gate/project.ts";
+import { registry, Sandbox, withCommand } from "../support/sandbox.ts";
+
+const DEAD_EVENT = 'pi.on("session_switch", () => {});';
+
+test("faults of optional extensions fail only with --strict", async () => {
+	const box = project({
+		[NOTES]: withCommand("notes", DEAD_EVENT),
+		".pi/extensions/off.ts": withCommand("off"),
+		".pi/settings.json": { extensions: ["!off.ts"] },
+		[REGISTRY]: registry({
+			guard: { failureMode: "fatal", provides: [] },
+			notes: {
+				provides: ["command:notes", "event:session_switch", "tool:note"],
+				requires: ["core:db"],
+				uses: ["ctx.ui.nothing"],
+			},
+			off: {},
+			gone: {},
+		}),
+	}).trust();
+	const { exit, codes } = await box.json([]);
+	assert.deepEqual(codes.toSorted(), [
+		"error capability-missing tool:note",
+		"error entry-missing gone.ts",
+		"error missing-event session_switch",
+		"error requirement-unmet core:db",
+		"error uses-missing ctx.ui.nothing",
+		"warning capability-undeclared command:guard",
+		"warning entry-disabled off.ts",
+	]);
+	assert.deepEqual([exit, (await box.json(["--strict"])).exit], [0, 1]);
+});
+
+test("an uncontracted extension with an error fails the check, and starts with a warning", async () => {
+	const box = project({ ".pi/extensions/stray.ts": withCommand("stray", DEAD_EVENT) }).trust();
+	assert.equal((await box.json([])).exit, 1);
+	const { commands, stderr } = await box.gate();
+	assert.deepEqual(ours(commands), ["guard", "notes", "stray"]);
+	assert.match(stderr, /stray has errors on this pi/);
+});
+
+test("an ignore accepts its own finding only, and never one that stops pi", async () => {
+	const ignore = (code, symbol) => ({ code, symbol, reason: "Known." });
+	const box = project({
+		[GUARD]: withCommand("guard", `${DEAD_EVENT} pi.on("session_fork", () => {});`),
+		[NOTES]: THROWS,
+		[REGISTRY]: registry({
+			guard: { ...CONTRACTS.guard, ignore: [ignore("missing-event", "session_switch"), ignore("out-of-range")] },
+			notes: { ignore: [ignore("load-failed")] },
+		}),
+	}).trust();
+	const { codes, report } = await box.json([]);
+	assert.deepEqual([codes, report.summary.ignored], [["error missing-event session_fork", "error load-failed"], 1]);
+	assert.deepEqual(
+		report.findings.filter(({ severity }) => severity === "note").map(({ advice }) => advice),
+		["Remove it.", "Remove it. No ignore can accept what stops pi."],
+	);
+});
+
+function withPackage(authorsRegistry, files = {}) {
+	const root = "~/.pi/agent/npm/node_modules/kit";
+	return new Sandbox({
+		"~/.pi/agent/settings.json": { packages: ["npm:kit@1.0.0"] },
+		[`${root}/package.json`]: { name: "kit", version: "1.0.0", pi: { extensions: ["kit.ts"] } },
+		[`${root}/kit.ts`]: withCommand("kit", DEAD_EVENT),
+		[`${root}/contracts.json`]: authorsRegistry,
+		...files,
+	});
+}
+
+test("an author's registry never blocks start-up", async () => {
+	const box = withPackage(registry({ kit: { failureMode: "fatal", piRange: "<1.0.0" } }));
+	const { exit, codes } = await box.json([]);
+	assert.deepEqual([exit, codes], [0, ["error missing-event session_switch", "warning out-of-range <1.0.0"]]);
+	assert.deepEqual(ours((await box.gate()).commands), ["kit"]);
+	assert.deepEqual(ours((await withPackage('{ "schemaVersion": 9 }').gate()).commands), ["kit"]);
+});
+
+test("the user's own contract for a package goes before its author's", async () => {
+	const box = withPackage(registry({ kit: {} }), {
+		"~/.pi/agent/extensions/contracts.json": registry({ mine: { package: "npm:kit", failureMode: "fatal" } }),
+	});
+	const { exit, stderr } = await box.gate();
+	assert.equal(exit, 1);
+	assert.match(stderr, /The core extension mine is broken/);
+});
+
+test("a package name stays one word in a suggested command", async () => {
+	const box = new Sandbox({ [REGISTRY]: registry({ a: { package: "npm:a; echo 'b'" } }) });
+	const { report } = await box.json(["--static"]);
+	assert.match(report.findings[0].advice, /^Run `pi install 'npm:a; echo '\\''b'\\'''`/);
+});
