@@ -1,0 +1,26 @@
+// Runs the scripts of action.yml as a runner would.
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { extension, PI, ROOT, registry, Sandbox } from "../support/sandbox.ts";
+
+const scripts = readFileSync(join(ROOT, "action.yml"), "utf8").match(/(?<=run: \|\n)( {8}.*\n)+/g);
+
+test("the action is strict unless told otherwise, and takes its paths as text", async () => {
+	const box = new Sandbox({
+		".pi/extensions/old.ts": extension('pi.on("session_switch", () => {});'),
+		".pi/extensions/contracts.json": registry({ old: {} }),
+		"a $(b) *.ts": extension(""),
+	});
+	const runWith = async (inputs) => {
+		const defaults = { INPUT_PI: PI, INPUT_PATHS: "", INPUT_STRICT: "true", INPUT_STATIC: "false" };
+		const env = { GITHUB_ACTION_PATH: ROOT, ...defaults, ...inputs };
+		let result;
+		for (const script of scripts) result = await box.exec("bash", ["-eo", "pipefail", "-c", script], { env });
+		return [result.exit, result.stdout.match(/^::error file=[^,]*/gm)];
+	};
+	assert.deepEqual(await runWith({}), [1, ["::error file=.pi/extensions/old.ts"]]);
+	assert.deepEqual(await runWith({ INPUT_STRICT: "false" }), [0, ["::error file=.pi/extensions/old.ts"]]);
+	assert.deepEqual(await runWith({ INPUT_PATHS: "a $(b) *.ts\n" }), [0, null]);
+});
