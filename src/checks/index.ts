@@ -48,7 +48,8 @@ export function checkSetUp(setUp: SetUp): { faults: Charged[]; ignored: number }
 	const faults = SET_UP_CHECKS.flatMap((check) => [...check(setUp)]).filter(isKept);
 	// Requirements come last, because they depend on which extensions the other faults rule out.
 	const unfit = new Set(faults.flatMap(([extension, fault]) => (extension && leavesOut(fault) ? [extension] : [])));
-	faults.push(...[...requirements(setUp.extensions, unfit)].filter(isKept));
+	const isAccepted = (charged: Charged): boolean => !!ignoreFor(...charged);
+	faults.push(...[...requirements(setUp.extensions, unfit, isAccepted)].filter(isKept));
 	for (const extension of setUp.extensions)
 		for (const fault of unusedIgnores(extension, used)) faults.push([extension, fault]);
 	return { faults, ignored };

@@ -3,7 +3,6 @@ import { mkdtempSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { scratchSurroundings } from "../inputs/probe/environment.ts";
 import { Probe } from "../inputs/probe/probe.ts";
-import type { DiscoverRequest } from "../inputs/probe/protocol.ts";
 import { agentDirVariable, type Host } from "../model/host.ts";
 import { trimResults } from "../platform/cache-limits.ts";
 import { withScratchFolder } from "../platform/cleanup.ts";
@@ -13,8 +12,8 @@ import { canRun, type Setting } from "./setting.ts";
 /** The job that a user's options ask for. */
 export function jobOf({ options, project, cwd, host }: Setting): Job {
 	const paths = (options.paths ?? []).map((path) => resolve(cwd, path));
-	const configured: DiscoverRequest["configured"] =
-		paths.length > 0 ? "none" : project === "trusted" ? "all" : project === "none" ? "user" : "untrusted";
+	const inProject = { trusted: "all", none: "user", refused: "untrusted", undecided: "untrusted" } as const;
+	const configured = paths.length > 0 ? "none" : inProject[project];
 	return {
 		paths,
 		configured,

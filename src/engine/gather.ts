@@ -55,7 +55,7 @@ export async function gather(
 	loader: Prober | undefined,
 	prober: MakeProber,
 ): Promise<Facts> {
-	const { workspace, host, options, cwd } = setting;
+	const { workspace, host, options } = setting;
 	const { disk } = workspace;
 	const binding = await configuredRegistries(setting, job);
 	const install = await readInstall(workspace, host, canRun(host));
@@ -83,37 +83,17 @@ export async function gather(
 	const missingUses = await knowledge.missingUses(extensions.flatMap(({ contract }) => contract?.uses ?? []));
 
 	const loads = await loading;
-	const failed = loads?.filter(({ failure }) => failure).map(({ path }) => path) ?? [];
+	for (const extension of extensions)
+		extension.loads = loads?.filter(({ path }) => enabledPaths(extension).includes(path));
 	const { installed } = setting;
-	const control =
-		failed.length > 0 && installed && installed.version !== host.version && canRun(installed)
-			? await load(prober(installed, true, true), failed)
-			: [];
-	for (const extension of extensions) {
-		const isOwn = ({ path }: Load): boolean => enabledPaths(extension).includes(path);
-		extension.loads = loads?.filter(isOwn);
-		extension.failsAnyway = control.some(
-			(other) =>
-				isOwn(other) &&
-				other.failure?.message === extension.loads?.find(({ path }) => path === other.path)?.failure?.message,
-		);
-		if (extension.failsAnyway)
-			extension.unchecked ??= `It does not load on pi ${installed?.version} either, with an empty home folder and no credentials.`;
-	}
+	if (installed && installed.version !== host.version && canRun(installed))
+		await excuseSharedFailures(extensions, installed, (entries) => load(prober(installed, true, true), entries));
 	if (options.types) await addTypeErrors(setting, knowledge, extensions, skipped);
 	if (options.exercise && loads) await addExercise(setting, extensions, skipped);
 
 	const obstacle = obstacleTo(setting, job);
 	if (!loads) skipped.push({ check: "load", reason: obstacle?.message ?? "--static runs no extension code." });
-	const outer =
-		job.configured === "user" && setting.project === "none"
-			? [...upwards(dirname(cwd))].find((folder) => hasProjectExtensions(disk, host, folder))
-			: undefined;
-	if (outer)
-		skipped.push({
-			check: "project",
-			reason: `pi does not load ${relativePath(cwd, join(outer, host.configDir))} when it starts in this folder. Run the doctor in ${relativePath(cwd, outer)} to check it.`,
-		});
+	if (job.configured === "user") skipped.push(...projectAbove(setting));
 	const existingPaths = extensions.map(({ path }) => path).filter((path) => disk.exists(path));
 	return {
 		setting,
@@ -130,6 +110,33 @@ export async function gather(
 		existingPaths,
 		missingUses,
 	};
+}
+
+/** A failure that the installed pi shows too, in the same scratch surroundings, is not the target's doing. */
+async function excuseSharedFailures(
+	extensions: Examined[],
+	installed: Host,
+	loadOnInstalled: (paths: string[]) => Promise<Load[]>,
+): Promise<void> {
+	const failuresOf = ({ loads = [] }: Examined): Load[] => loads.filter(({ failure }) => failure);
+	const failed = extensions.flatMap(failuresOf).map(({ path }) => path);
+	if (failed.length === 0) return;
+	const control = new Map((await loadOnInstalled(failed)).map(({ path, failure }) => [path, failure?.message]));
+	for (const extension of extensions) {
+		extension.failsAnyway = failuresOf(extension).some(({ path, failure }) => control.get(path) === failure?.message);
+		if (extension.failsAnyway)
+			extension.unchecked ??= `It does not load on pi ${installed.version} either, with an empty home folder and no credentials.`;
+	}
+}
+
+/** Someone in a subfolder may expect the project around it to be checked. */
+function projectAbove({ project, cwd, host, workspace }: Setting): Skipped[] {
+	if (project !== "none") return [];
+	const outer = [...upwards(dirname(cwd))].find((folder) => hasProjectExtensions(workspace.disk, host, folder));
+	if (!outer) return [];
+	const config = relativePath(cwd, join(outer, host.configDir));
+	const reason = `pi does not load ${config} when it starts in this folder. Run the doctor in ${relativePath(cwd, outer)} to check it.`;
+	return [{ check: "project", reason }];
 }
 
 async function find(

@@ -23,8 +23,8 @@ export async function registryAt(
 
 /** The project's and the user's, which must be met in full. */
 export async function configuredRegistries(setting: Setting, { configured }: Job): Promise<Registry[]> {
-	const owners =
-		configured === "none" ? [] : configured === "user" ? (["user"] as const) : (["project", "user"] as const);
+	const owners: ("project" | "user")[] = configured === "user" ? ["user"] : ["project", "user"];
+	if (configured === "none") return [];
 	return (await Promise.all(owners.map((owner) => registryAt(setting, registryFile(setting, owner), owner)))).flat();
 }
 

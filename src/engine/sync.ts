@@ -2,6 +2,7 @@
 import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { registers } from "../checks/contract/capabilities.ts";
+import { entriesAt, isPackage } from "../inputs/discovery/conventions.ts";
 import { editRegistry, type RegistryText } from "../inputs/registry/edit.ts";
 import { type Contract, isExclusive, isRegistered, REGISTRY_FILE } from "../model/contract.ts";
 import { CannotCheck } from "../model/errors.ts";
@@ -12,7 +13,7 @@ import { examine, jobOf } from "./examine.ts";
 import type { Facts } from "./gather.ts";
 import type { CheckOptions } from "./options.ts";
 import { registryAt, registryFile } from "./registries.ts";
-import { settle } from "./setting.ts";
+import { type Setting, settle } from "./setting.ts";
 
 export interface SyncOptions extends CheckOptions {
 	user?: boolean;
@@ -38,10 +39,7 @@ export async function sync(options: SyncOptions): Promise<Synced> {
 	const setting = await settle(options);
 	const { disk } = setting.workspace;
 	const [path] = options.paths ?? [];
-	const folder = path && resolve(setting.cwd, path);
-	const file = !folder
-		? registryFile(setting, options.user ? "user" : "project")
-		: join(disk.isFile(folder) ? dirname(folder) : folder, REGISTRY_FILE);
+	const file = path ? registryFor(setting, path) : registryFile(setting, options.user ? "user" : "project");
 	const facts = await examine(
 		setting,
 		options.user ? { ...jobOf(setting), configured: "user", runsCode: true } : undefined,
@@ -51,17 +49,15 @@ export async function sync(options: SyncOptions): Promise<Synced> {
 	if (settingsError)
 		throw new CannotCheck(
 			`pi cannot read ${settingsError}`,
-			"Make it plain JSON, without comments, then run sync again.",
+			"Correct the file. It must be plain JSON, without comments.",
 		);
 
-	const scope = folder ? "path" : options.user ? "user" : "project";
+	const scope = path ? "path" : options.user ? "user" : "project";
 	const isHere = ({ contract }: Examined): boolean => contract?.registry.file === file;
 	const isFree = (extension: Examined): boolean =>
 		extension.scope === scope && (!extension.contract || extension.contract.registry.owner === "package");
-	const [contracted, free] = [
-		facts.extensions.filter(isHere),
-		facts.extensions.filter((extension) => !isHere(extension) && isFree(extension)),
-	];
+	const contracted = facts.extensions.filter(isHere);
+	const free = facts.extensions.filter((extension) => !isHere(extension) && isFree(extension));
 	if (contracted.length + free.length === 0 && !disk.exists(file)) {
 		throw new CannotCheck(
 			`There are no ${scope === "path" ? "uncontracted" : scope} extensions here.`,
@@ -94,14 +90,24 @@ export async function sync(options: SyncOptions): Promise<Synced> {
 			updater.add(group, dirname(file), existing?.contracts ?? []);
 		for (const [index, contract] of [...(existing?.contracts ?? []).entries()].reverse()) {
 			if (!isGone(contract, index)) continue;
-			if (options.prune) registry.remove(index);
-			(options.prune ? result.changes : result.stale).push(
-				`${contract.id}: ${options.prune ? "removed, as it" : "it"} no longer exists`,
-			);
+			if (options.prune) {
+				registry.remove(index);
+				result.changes.push(`${contract.id}: removed, as it no longer exists`);
+			} else result.stale.push(`${contract.id}: it no longer exists`);
 		}
 	};
 	result.changed = editRegistry(file, edit, { dryRun: options.dryRun });
 	return result;
+}
+
+/** Where a check will look for the registry of this path. */
+function registryFor({ cwd, host, workspace: { disk } }: Setting, given: string): string {
+	const path = resolve(cwd, given);
+	if (disk.isFile(path)) return join(dirname(path), REGISTRY_FILE);
+	const ofProject = join(path, host.configDir, "extensions");
+	const [entry] = entriesAt(disk, path, host.configDir);
+	const isProject = !isPackage(disk, path) && !!entry && isInside(ofProject, entry);
+	return join(isProject ? ofProject : path, REGISTRY_FILE);
 }
 
 export class Updater {
@@ -178,9 +184,8 @@ export class Updater {
 		}
 		const name = source ? (first.package?.name ?? first.id) : first.id;
 		const taken = [...existing.map(({ id }) => id), ...this.addedIds];
-		const id = [name, ...taken.map((_, index) => `${name}-${index + 2}`)].find(
-			(candidate) => !taken.includes(candidate),
-		) as string;
+		let id = name;
+		for (let number = 2; taken.includes(id); number++) id = `${name}-${number}`;
 		const failureMode = group.some(({ sources }) => sources.some(({ canBlockTools }) => canBlockTools))
 			? "fatal"
 			: "degrade";

@@ -112,6 +112,11 @@ test("a damaged or unwritable cache only costs time", async () => {
 	assert.equal(await decision(box), "checked");
 });
 
+test("a check that crashes is a refusal", async () => {
+	const plan = await callLibrary(project(), 'planLaunch({ ask() { throw new TypeError("oops"); } })');
+	assert.deepEqual([plan.start, plan.message.split("\n")[0]], [false, "The check crashed: TypeError: oops"]);
+});
+
 test("the library gives a plan to spawn, a report, and errors with advice", async () => {
 	const box = project({ [NOTES]: THROWS });
 	const plan = await callLibrary(box, 'planLaunch({ ask: async () => true, args: ["--no-skills"] })');

@@ -103,6 +103,13 @@ describe("degrading", () => {
 		});
 	}
 
+	test("--no-mcp still holds when the built-ins are listed", async () => {
+		const box = project().trust();
+		const plain = await box.rpc("pi", ["--no-mcp"]);
+		box.write({ ".pi/extensions/stray.ts": THROWS });
+		assert.deepEqual((await box.gate(["--skip-broken"], ["--no-mcp"])).commands, plain.commands);
+	});
+
 	test("an optional extension with a static error starts, with a warning", async () => {
 		const box = project({ [NOTES]: withCommand("notes", 'pi.on("session_switch", () => {});') });
 		const { commands, stderr } = await box.gate(["--approve"]);

@@ -16,8 +16,9 @@ test("the action is strict unless told otherwise, and takes its paths as text", 
 	const runWith = async (inputs) => {
 		const defaults = { INPUT_PI: PI, INPUT_PATHS: "", INPUT_STRICT: "true", INPUT_STATIC: "false" };
 		const env = { GITHUB_ACTION_PATH: ROOT, ...defaults, ...inputs };
-		let result;
-		for (const script of scripts) result = await box.exec("bash", ["-eo", "pipefail", "-c", script], { env });
+		const [build, check] = scripts.map((script) => ["-eo", "pipefail", "-c", script]);
+		assert.equal((await box.exec("bash", build, { env })).exit, 0);
+		const result = await box.exec("bash", check, { env });
 		return [result.exit, result.stdout.match(/^::error file=[^,]*/gm)];
 	};
 	assert.deepEqual(await runWith({}), [1, ["::error file=.pi/extensions/old.ts"]]);

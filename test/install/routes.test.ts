@@ -11,7 +11,7 @@ import { codesOf, extension, ROOT, Sandbox } from "../support/sandbox.ts";
 const NAME = "pi-contract-doctor";
 const source = new Sandbox();
 const gitUrl = `git+${pathToFileURL(source.cwd)}`;
-let packed;
+let packed = { filename: "", files: [] };
 
 /** npm keeps the developer's registry settings and download cache, and nothing else of theirs. */
 const NPM = {

@@ -1,11 +1,22 @@
 // What is checked: all that pi would load here, and nothing that it would not run.
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
-import { chmodSync, cpSync, existsSync, symlinkSync } from "node:fs";
+import { chmodSync, cpSync, existsSync, realpathSync, symlinkSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { test } from "node:test";
 import { ours } from "../gate/project.ts";
-import { BIN, extension, PI, PI_VERSION, piFolder, ROOT, Sandbox, unwrapped, withCommand } from "../support/sandbox.ts";
+import {
+	BIN,
+	extension,
+	PI,
+	PI_VERSION,
+	piFolder,
+	ROOT,
+	Sandbox,
+	SHARED_CACHE,
+	unwrapped,
+	withCommand,
+} from "../support/sandbox.ts";
 
 const MARKS = extension(
 	'writeFileSync("ran", ""); pi.on("session_switch", () => {});',
@@ -65,6 +76,25 @@ test("an untrusted project gets the static checks, and none of its code or progr
 	}
 	assert.equal((await box.run(["sync"])).exit, 2);
 	assert.equal(existsSync(box.path("ran")), false);
+});
+
+test("a downloaded pi gets no credentials and no home, and is not blamed for their absence", async () => {
+	await piFolder("0.79.10");
+	const box = new Sandbox({
+		"key.ts": extension('if (!process.env.SECRET) throw new Error("no key");'),
+		"home.ts": extension('writeFileSync(process.env.HOME + "/ran", "");', 'import { writeFileSync } from "node:fs";'),
+	});
+	const env = { SECRET: "1", XDG_CACHE_HOME: SHARED_CACHE };
+	const { exit, report } = await box.json(["key.ts", "home.ts", "--pi", "0.79.10"], { env });
+	assert.deepEqual([exit, report.extensions.map(({ verdict }) => verdict)], [2, ["unchecked", "ok"]]);
+	assert.equal(existsSync(box.path("~/ran")), false);
+});
+
+test("a pi behind a shim like pnpm's is found without running it", async () => {
+	const box = new Sandbox({ "~/bin/pi": '#!/bin/sh\nexec node "$basedir/../store/dist/cli.js" "$@"\n' });
+	symlinkSync(PI, box.path("~/store"));
+	const { report } = await box.json(["--static"], { env: { PATH: box.path("~/bin") } });
+	assert.equal(report.pi.path, realpathSync(PI));
 });
 
 test("in a monorepo, trust comes from a folder above, and a subfolder says what it does not see", async () => {

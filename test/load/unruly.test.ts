@@ -91,7 +91,7 @@ test("an extension that uses all memory is named", async () => {
 	);
 	const { report } = await box.json(["--approve"], { env: { NODE_OPTIONS: "--max-old-space-size=300" } });
 	assert.deepEqual(outcomes(report), { a: "load-exited a.ts:1", b: "ok" });
-	assert.match(report.findings[0].message, /out of memory/);
+	assert.match(report.findings[0].message, /^It runs out of memory while loading/);
 });
 
 for (const signal of ["SIGINT", "SIGTERM"]) {

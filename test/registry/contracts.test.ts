@@ -61,6 +61,16 @@ test("an ignore accepts its own finding only, and never one that stops pi", asyn
 	);
 });
 
+test("an accepted requirement does not rule out what depends on its owner", async () => {
+	const ignore = [{ code: "requirement-unmet", reason: "It has a fallback." }];
+	const notes = { provides: ["command:notes"], requires: ["core:db"], ignore };
+	const box = project({
+		[REGISTRY]: registry({ guard: { failureMode: "fatal", requires: ["command:notes"] }, notes }),
+	});
+	const { exit, codes } = await box.json(["--approve"]);
+	assert.deepEqual([exit, codes], [0, []]);
+});
+
 function withPackage(authorsRegistry, files = {}) {
 	const root = "~/.pi/agent/npm/node_modules/kit";
 	return new Sandbox({

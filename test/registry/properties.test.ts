@@ -20,7 +20,10 @@ function faultsIn(graph) {
 		contract: { registry, index, provides: [`core:${index}`], requires: needs.map((node) => `core:${node}`) },
 	}));
 	const broken = new Set(extensions.filter((_, index) => graph[index].isBroken));
-	return [...requirements(extensions, broken)].map(([extension, fault]) => ({ id: extension?.id, ...fault }));
+	return [...requirements(extensions, broken, () => false)].map(([extension, fault]) => ({
+		id: extension?.id,
+		...fault,
+	}));
 }
 
 function reachedFrom(graph, start) {

@@ -94,6 +94,12 @@ test("each registry gets its own extensions, and a project's gets no home path",
 	assert.deepEqual(await synced(["own"], "own/contracts.json"), ["src/index.ts command:own"]);
 });
 
+test("`sync .` in a project writes the registry that the gate reads", async () => {
+	const box = new Sandbox({ [NOTES]: withCommand("notes") }).trust();
+	await box.run(["sync", "."]);
+	assert.equal((await box.json([])).report.extensions[0].contract?.registry, REGISTRY);
+});
+
 test("a write that runs out of room leaves the registry as it was", async () => {
 	const before = `// ${"A long comment. ".repeat(5000)}\n{ "schemaVersion": 1, "extensions": [] }`;
 	const box = new Sandbox({ [NOTES]: withCommand("notes"), [REGISTRY]: before }).trust();

@@ -1,85 +1,84 @@
 // The graph of `requires` and `provides`: cycles, and requirements that nothing meets.
-import { type BoundContract, type Examined, locateInContract } from "../../model/extension.ts";
-import { groupBy } from "../../model/lists.ts";
+import { type BoundContract, type Examined, idsOf, locateInContract } from "../../model/extension.ts";
+import type { Fault } from "../../model/finding.ts";
+import { remember, unique } from "../../model/lists.ts";
 import { didYouMean } from "../../model/spelling.ts";
 import type { Charged } from "../input.ts";
 
-/** `unfit` holds the extensions that will not run. Whatever depends on them joins them. */
-export function* requirements(extensions: Examined[], unfit: Set<Examined>): Iterable<Charged> {
-	const contracted = extensions.filter((extension) => extension.contract);
-	const offers = contracted.flatMap(
-		(extension) => extension.contract?.provides?.map((capability) => ({ capability, extension })) ?? [],
-	);
-	const offersOf = groupBy(offers, ({ capability }) => capability);
-	const providersOf = (capability: string): Examined[] =>
-		offersOf.get(capability)?.map(({ extension }) => extension) ?? [];
-	// With paths, only some of a registry's extensions are checked. The others are taken at their word.
-	const isPromised = ({ registry }: BoundContract, capability: string): boolean =>
-		providersOf(capability).length === 0 && registry.contracts.some(({ provides }) => provides?.includes(capability));
+type ProvidersOf = Map<string, Examined[]>;
 
-	const reported = new Set<string>();
+/** `unfit` holds the extensions that will not run. Whatever depends on them joins them, unless it accepts that. */
+export function* requirements(
+	extensions: Examined[],
+	unfit: Set<Examined>,
+	isAccepted: (charged: Charged) => boolean,
+): Iterable<Charged> {
+	const providersOf: ProvidersOf = new Map();
+	for (const extension of extensions)
+		for (const capability of extension.contract?.provides ?? [])
+			remember(providersOf, capability, () => []).push(extension);
+
+	const faultsOf = (extension: Examined): Charged[] =>
+		unmetBy(extension, providersOf, unfit).map((capability) => [
+			extension,
+			unmet(extension.contract as BoundContract, capability, providersOf),
+		]);
 	for (let before = -1; before !== unfit.size; ) {
 		before = unfit.size;
-		for (const extension of contracted) {
-			const contract = extension.contract as BoundContract;
-			for (const [index, symbol] of (contract.requires ?? []).entries()) {
-				const providers = providersOf(symbol);
-				if (
-					providers.some((provider) => provider === extension || !unfit.has(provider)) ||
-					isPromised(contract, symbol)
-				)
-					continue;
-				if (reported.has(`${extension.id} ${symbol}`) || !reported.add(`${extension.id} ${symbol}`)) continue;
-				unfit.add(extension);
-				const names = providers.map(({ id }) => id).join(" and ");
-				const message = `It requires ${symbol}, ${names ? `and ${names}, which provides it, cannot run` : "which no contract provides"}.`;
-				const advice = names
-					? `Repair ${names}.`
-					: (didYouMean(symbol, offersOf.keys()) ??
-						"Add it to the provides of the extension that supplies it, or drop the requirement.");
-				yield [
-					extension,
-					{
-						code: "requirement-unmet",
-						severity: "error",
-						evidence: "static",
-						symbol,
-						location: locateInContract(contract, "requires", index),
-						message,
-						advice,
-					},
-				];
-			}
-		}
+		for (const extension of extensions)
+			if (!unfit.has(extension) && !faultsOf(extension).every(isAccepted)) unfit.add(extension);
 	}
+	yield* extensions.flatMap(faultsOf);
 
 	const dependenciesOf = (extension: Examined): Examined[] =>
-		extension.contract?.requires?.flatMap((capability) =>
-			providersOf(capability).filter((provider) => provider !== extension),
-		) ?? [];
-	for (const cycle of cyclesIn(contracted, dependenciesOf)) {
-		const [first] = cycle as [Examined];
-		const symbol = [...cycle, first].map(({ id }) => id).join(" -> ");
-		// A stranger's file never blocks start-up.
-		const stranger = cycle.find(({ contract }) => contract?.registry.owner === "package");
-		const location = locateInContract(first.contract as BoundContract, "requires");
-		yield [
-			stranger,
-			{
-				code: "requirement-cycle",
-				severity: "error",
-				evidence: "static",
-				symbol,
-				location,
-				message: `These require one another: ${symbol}.`,
-				advice: "Remove one of the requirements.",
-			},
-		];
-	}
+		(extension.contract?.requires ?? [])
+			.flatMap((capability) => providersOf.get(capability) ?? [])
+			.filter((provider) => provider !== extension);
+	yield* cyclesIn(extensions, dependenciesOf).map(cycleFault);
+}
+
+function unmetBy(extension: Examined, providersOf: ProvidersOf, unfit: Set<Examined>): string[] {
+	const { requires = [], registry } = extension.contract ?? {};
+	return unique(requires).filter((capability) => {
+		const providers = providersOf.get(capability);
+		if (providers) return providers.every((provider) => provider !== extension && unfit.has(provider));
+		// With paths, only some of a registry's extensions are checked. The others are taken at their word.
+		return !registry?.contracts.some(({ provides }) => provides?.includes(capability));
+	});
+}
+
+function unmet(contract: BoundContract, symbol: string, providersOf: ProvidersOf): Fault {
+	const names = idsOf(providersOf.get(symbol) ?? []);
+	const supply = "Add it to the provides of the extension that supplies it, or drop the requirement.";
+	return {
+		code: "requirement-unmet",
+		severity: "error",
+		evidence: "static",
+		symbol,
+		location: locateInContract(contract, "requires", contract.requires?.indexOf(symbol) ?? 0),
+		message: `It requires ${symbol}, ${names ? `and ${names}, which provides it, cannot run` : "which no contract provides"}.`,
+		advice: names ? `Repair ${names}.` : (didYouMean(symbol, providersOf.keys()) ?? supply),
+	};
+}
+
+function cycleFault(cycle: Examined[]): Charged {
+	const [first] = cycle as [Examined];
+	const symbol = [...cycle, first].map(({ id }) => id).join(" -> ");
+	const fault: Fault = {
+		code: "requirement-cycle",
+		severity: "error",
+		evidence: "static",
+		symbol,
+		location: locateInContract(first.contract as BoundContract, "requires"),
+		message: `These require one another: ${symbol}.`,
+		advice: "Remove one of the requirements.",
+	};
+	// A stranger's file never blocks start-up, so the stranger is charged instead of the set-up.
+	return [cycle.find(({ contract }) => contract?.registry.owner === "package"), fault];
 }
 
 /** One cycle for each edge that leads back into the path being walked. */
-export function cyclesIn<T>(nodes: T[], next: (node: T) => T[]): T[][] {
+function cyclesIn<T>(nodes: T[], next: (node: T) => T[]): T[][] {
 	const cycles: T[][] = [];
 	const finished = new Set<T>();
 	for (const start of nodes) {

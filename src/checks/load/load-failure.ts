@@ -83,6 +83,10 @@ function describe(extension: Examined, path: string, { kind, message: raw, stack
 			.find((name) => name.startsWith("provider:") && raw.includes(name.slice("provider:".length)));
 		return { ...fault, symbol, location: locateRegistration(extension, symbol ?? "provider:") };
 	}
+	if (kind === "exited" && /\bof memory\b/.test(raw)) {
+		const advice = "Look for a loop or a large read in the code that runs while it loads.";
+		return { ...fault, location: startOf(path), message: `It runs out of memory while loading. ${message}`, advice };
+	}
 	if (/valid factory function/.test(raw)) {
 		return {
 			...fault,

@@ -68,8 +68,8 @@ export async function downloadPi(
 			"Set XDG_CACHE_HOME to a folder that you can write to.",
 		);
 	}
-	onProgress?.(`Installing pi ${version} into the cache (once, about 170 MB)…`);
 	const overrides = Object.fromEntries((await siblingsOf(name, version)).map((sibling) => [sibling, version]));
+	onProgress?.(`Installing pi ${version} into the cache (once, about 170 MB)…`);
 	await withScratchFolder(async (staging) => {
 		writeFileSync(
 			join(staging, "package.json"),
