@@ -1,7 +1,7 @@
 // What comes of reading a name that this pi lacks. The read gives `undefined`, and this follows it to where it is used.
 import type { Conditions } from "./conditions.ts";
 import type { Flow } from "./flow.ts";
-import { type Slot, Value } from "./graph.ts";
+import { Fuel, type Slot, Value } from "./graph.ts";
 import type { Reach } from "./reach.ts";
 import { doesWork, Exposure, isConstant, isFollowedByAlternative, statementsOf } from "./recovery.ts";
 import { callOf, headOf, isMember, isNullish, operatorOf, type Syntax, wrapped } from "./syntax.ts";
@@ -34,7 +34,7 @@ interface Analyses {
 
 /** Mark every missing name before asking about any: one's feature test can guard another. */
 export function markMissing(flow: Flow, node: Syntax): Value {
-	const missing = new Value("missing", node);
+	const missing = new Value("missing", node, "", Fuel.Full);
 	flow.add(flow.slot(node), missing);
 	return missing;
 }

@@ -1,7 +1,7 @@
 // Decides feature tests for one pi, and with them which branches run there.
 import { memberOf, own, RESULT } from "../model/surface.ts";
 import { type Flow, piTypesIn } from "./flow.ts";
-import { Value } from "./graph.ts";
+import { Fuel, Value } from "./graph.ts";
 import { constantString } from "./imports.ts";
 import { bindingOf, isGlobal } from "./scopes.ts";
 import {
@@ -190,7 +190,7 @@ export class Conditions {
 
 /** Every expression that can hold the value of `node`. */
 export function placesReachedFrom(flow: Flow, node: Syntax): Syntax[] {
-	const marker = new Value("marker", node);
+	const marker = new Value("marker", node, "", Fuel.Data);
 	flow.add(flow.slot(node), marker);
 	flow.settle();
 	return marker.holders.flatMap((slot) => slot.node ?? []);

@@ -1,8 +1,8 @@
 // The value flow of one extension on one pi: the slots of its code, and a record of each place where it meets pi.
 // The rules for JavaScript's constructs are in wiring/.
 import { remember } from "../model/lists.ts";
-import { ELEMENT, memberOf, STRING, type Surface } from "../model/surface.ts";
-import { Graph, Slot, Value, type ValueKind } from "./graph.ts";
+import { ELEMENT, memberOf, own, RESULT, STRING, type Surface } from "../model/surface.ts";
+import { Fuel, Graph, Slot, Value, type ValueKind } from "./graph.ts";
 import type { Program, ResolvedImport } from "./imports.ts";
 import type { Syntax } from "./syntax.ts";
 
@@ -113,8 +113,16 @@ export class Flow extends Graph {
 		if (type && type !== STRING && type !== `${STRING}[]`)
 			this.add(
 				slot,
-				remember(this.piValues, type, () => new Value("pi", undefined, type)),
+				remember(this.piValues, type, () => new Value("pi", undefined, type, this.fuelFor(type))),
 			);
+	}
+
+	/** Messages and other plain data spread through much of a program, and pi seldom takes a field away from them. */
+	private fuelFor(type: string): number {
+		const members = Object.entries(own(this.surface, type) ?? {});
+		return members.some(([name, { to = "" }]) => name === RESULT || memberOf(this.surface, to, RESULT))
+			? Fuel.Full
+			: Fuel.Data;
 	}
 
 	field(owner: Value, name: string): Slot {
@@ -160,8 +168,8 @@ export class Flow extends Graph {
 	}
 
 	/** All that a slot can hold. This extends the graph, so it is for the few places that a check is interested in. */
-	valuesIn(slot: Slot): Value[] {
-		this.want(slot);
+	valuesIn(slot: Slot, fuel: number = Fuel.Full): Value[] {
+		this.want(slot, fuel);
 		this.settle();
 		return [...slot.values];
 	}

@@ -3,10 +3,19 @@
 // A slot holds the values that an expression, a variable or a field can have, and edges join slots. The graph is built
 // only where something happens, from both ends: an *active* value is pushed forward to all that it reaches, and a
 // *wanted* slot pulls in whatever can reach it. Everything else in a file is never looked at.
+//
+// Each search for the way of one value starts others, for the objects and functions that it meets. Left alone they
+// would cover the whole program. So every search has *fuel*, and hands only a part of it to those that it starts.
 import { LimitExceeded } from "../model/errors.ts";
 import type { Syntax } from "./syntax.ts";
 
 const MOST_STEPS = 20_000_000;
+
+/** What a search starts with: for pi's handles and for judging a fault, for a name, and for pi's plain data. */
+export const Fuel = { Full: 16, Name: 9, Data: 7 } as const;
+
+/** The price of following one more object or function forward. Going back through a variable, a field or a result costs 1. */
+const FOLLOWING = 4;
 
 /**
  * - `pi`: something of pi's, of the surface type `name`.
@@ -23,25 +32,27 @@ export class Value {
 	readonly node: Syntax | undefined;
 	readonly holders: Slot[] = [];
 	readonly fields = new Map<string, Slot>();
-	active: boolean;
+	/** It is active while this is above 0. It reaches everywhere with the same amount. */
+	fuel: number;
 
-	constructor(kind: ValueKind, node: Syntax | undefined, name = "") {
+	constructor(kind: ValueKind, node: Syntax | undefined, name = "", fuel = 0) {
 		this.kind = kind;
 		this.node = node;
 		this.name = name;
-		this.active = kind === "pi" || kind === "missing" || kind === "marker";
+		this.fuel = fuel;
 	}
 }
 
-type Task = () => void;
+/** It may run again with more fuel, so running it twice must do no harm. */
+type Task = () => unknown;
 
 export class Slot {
 	/** The expression or pattern that it stands for, if any. */
 	readonly node: Syntax | undefined;
 	readonly values = new Set<Value>();
-	wanted = false;
-	/** Whether it holds an active value. */
-	reached = false;
+	/** The most fuel with which it is wanted, and with which an active value has reached it. */
+	wanted = 0;
+	reached = 0;
 	/** Stops `undefined` here: a default or another assignment takes over. */
 	replacesMissing = false;
 	targets?: Set<Slot>;
@@ -56,7 +67,10 @@ export class Slot {
 }
 
 export class Graph {
-	private queue: Task[] = [];
+	/** The waiting tasks by their fuel. The fullest run first, so that few have to run again. */
+	private readonly queues: Task[][] = Array.from({ length: Fuel.Full + 1 }, () => []);
+	/** That of the task that is running. */
+	private fuel: number = Fuel.Full;
 	private steps = 0;
 	private readonly onTouch: (node: Syntax) => void;
 
@@ -69,23 +83,24 @@ export class Graph {
 		if (slot.values.has(value)) return;
 		slot.values.add(value);
 		value.holders.push(slot);
-		const watchers = slot.watchers?.slice();
-		this.queue.push(() => {
-			for (const watcher of watchers ?? []) watcher(value);
+		const watching = slot.watchers?.length ?? 0;
+		this.later(Math.max(value.fuel, slot.wanted), () => {
+			for (let index = 0; index < watching; index++) slot.watchers?.[index]?.(value);
 			this.pushOn(slot, value);
 		});
 	}
 
 	activate(value: Value): void {
-		if (value.active) return;
-		value.active = true;
-		for (const slot of value.holders) this.queue.push(() => this.pushOn(slot, value));
+		const fuel = this.fuel - FOLLOWING;
+		if (fuel <= value.fuel) return;
+		value.fuel = fuel;
+		for (const slot of value.holders) this.later(fuel, () => this.pushOn(slot, value));
 	}
 
-	want(slot: Slot): void {
-		if (slot.wanted) return;
-		slot.wanted = true;
-		this.queue.push(() => {
+	want(slot: Slot, fuel = this.fuel): void {
+		if (fuel <= slot.wanted) return;
+		slot.wanted = fuel;
+		this.later(fuel, () => {
 			if (slot.node) this.onTouch(slot.node);
 			for (const task of slot.whenWanted ?? []) task();
 			for (const source of slot.sources ?? []) this.connect(source, slot);
@@ -105,44 +120,57 @@ export class Graph {
 	watch(slot: Slot, watcher: (value: Value) => void): void {
 		slot.watchers ??= [];
 		slot.watchers.push(watcher);
-		for (const value of slot.values) this.queue.push(() => watcher(value));
+		for (const value of slot.values) this.later(Math.max(value.fuel, slot.wanted), () => watcher(value));
 	}
 
 	onWanted(slot: Slot, task: Task): void {
-		if (slot.wanted) this.queue.push(task);
-		else slot.whenWanted = [...(slot.whenWanted ?? []), task];
+		slot.whenWanted ??= [];
+		slot.whenWanted.push(task);
+		if (slot.wanted > 0) this.later(slot.wanted, task);
 	}
 
 	onReached(slot: Slot, task: Task): void {
-		if (slot.reached) this.queue.push(task);
-		else slot.whenReached = [...(slot.whenReached ?? []), task];
+		slot.whenReached ??= [];
+		slot.whenReached.push(task);
+		if (slot.reached > 0) this.later(slot.reached, task);
 	}
 
 	/** Runs until nothing changes. */
 	settle(): void {
-		while (this.queue.length > 0) {
-			const tasks = this.queue;
-			this.queue = [];
+		for (;;) {
+			const fuel = this.queues.findLastIndex((queue) => queue.length > 0);
+			if (fuel < 0) break;
+			const tasks = this.queues[fuel] as Task[];
+			this.queues[fuel] = [];
 			this.steps += tasks.length;
 			if (this.steps > MOST_STEPS)
 				throw new LimitExceeded(`Following its values takes more than ${MOST_STEPS / 1e6} million steps.`);
-			for (const task of tasks) task();
+			for (const task of tasks) {
+				this.fuel = fuel;
+				task();
+			}
 		}
+		this.fuel = Fuel.Full;
+	}
+
+	private later(fuel: number, task: Task): void {
+		this.queues[fuel]?.push(task);
 	}
 
 	private connect(from: Slot, to: Slot): void {
-		if (to.wanted) this.want(from);
+		this.want(from, to.node ? to.wanted : to.wanted - 1);
 		for (const value of from.values) this.carry(value, from, to);
 	}
 
 	private carry(value: Value, from: Slot, to: Slot): void {
 		const isStopped = from.replacesMissing && (value.kind === "missing" || value.kind === "marker");
-		if ((value.active || to.wanted) && !isStopped) this.add(to, value);
+		if ((value.fuel > 0 || to.wanted > 0) && !isStopped) this.add(to, value);
 	}
 
 	private pushOn(slot: Slot, value: Value): void {
-		if (value.active && !slot.reached) {
-			slot.reached = true;
+		if (value.fuel > slot.reached) {
+			slot.reached = value.fuel;
+			this.fuel = value.fuel;
 			if (slot.node) this.onTouch(slot.node);
 			for (const task of slot.whenReached ?? []) task();
 		}

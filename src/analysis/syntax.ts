@@ -34,12 +34,18 @@ export class SourceFile {
 	/** The first syntax that the parser did not know, among the nodes that were visited. */
 	unparsed?: Syntax;
 	private readonly nodes = new Map<number, Syntax>();
+	private readonly mentioned = new Map<string, boolean>();
 	private words?: Map<string, number[]>;
 
 	constructor(path: string, text: string, root: SgNode) {
 		this.path = path;
 		this.text = text;
 		this.root = new Syntax(root, this, undefined);
+	}
+
+	/** Whether the text holds this string anywhere. Cheap to ask again. */
+	mentions(text: string): boolean {
+		return remember(this.mentioned, text, () => this.text.includes(text));
 	}
 
 	wrap(node: SgNode, parent: Syntax): Syntax {

@@ -4,7 +4,7 @@ import { ANY_KEY, memberOf, own, RESULT, type Surface } from "../model/surface.t
 import { type Consequence, consequenceOf, markMissing } from "./absence.ts";
 import { Conditions, placesReachedFrom } from "./conditions.ts";
 import { type Access, type Flow, type Handover, hasFields, type PiCall, piTypesIn } from "./flow.ts";
-import type { Value } from "./graph.ts";
+import { Fuel, type Value } from "./graph.ts";
 import type { Program } from "./imports.ts";
 import { Reach } from "./reach.ts";
 import { entryValue, type Syntax } from "./syntax.ts";
@@ -126,7 +126,7 @@ export class Usage {
 	/** The string literals that an expression can be. */
 	stringsOf(node: Syntax | undefined): Value[] {
 		return this.flow
-			.valuesOf(node)
+			.valuesIn(this.flow.slot(node), Fuel.Name)
 			.filter(({ kind }) => kind === "string")
 			.sort(this.compare);
 	}

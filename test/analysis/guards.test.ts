@@ -89,6 +89,10 @@ test("judges a member that is too new by what comes of it", async () => {
 	assert.deepEqual(await on('if (ctx.mode === undefined ? ctx.hasUI : ctx.mode === "tui") show();'), []);
 	assert.deepEqual(await on('if (ctx.mode && ctx.mode !== "tui") return; show();'), []);
 	assert.deepEqual(await on("const trusted = ctx.isProjectTrusted?.() ?? true;"), []);
+	assert.deepEqual(await on("const names = new Set(pi.getMcpServers?.().map(nameOf)); names.has(args);"), []);
+	assert.deepEqual(await on('ctx.ui.setWorkingIndicator && pi.registerEntryRenderer?.("a", draw);'), [
+		"warning missing-member registerEntryRenderer",
+	]);
 });
 
 test("judges a dead event by what else does its job", async () => {

@@ -29,11 +29,11 @@ export function wireLibraryCall(flow: Flow, call: Syntax, callee: Syntax): void 
 	const self = flow.slot(call);
 	if (call.kind === "new_expression" && isGlobal(callee, "Map", "Set", "WeakMap", "WeakSet")) {
 		flow.onWanted(self, () => flow.make("list", call));
-		if (callee.text === "Set") flow.edge(flow.slot(args[0]), self);
+		if (callee.text === "Set") flow.edgeUnlessMissing(flow.slot(args[0]), self);
 	} else if (isMember(callee)) {
 		const receiver = callee.field("object");
 		if (isGlobal(receiver, "Object", "Promise", "Array") && RETURNS_ITS_ARGUMENTS.test(callee.text)) {
-			for (const argument of args) flow.edge(flow.slot(argument), self);
+			for (const argument of args) flow.edgeUnlessMissing(flow.slot(argument), self);
 			if (memberName(callee) === "assign")
 				for (const argument of args.slice(1)) mergeInto(flow, flow.slot(args[0]), flow.slot(argument));
 		} else if (isGlobal(receiver, "Object") && /^(keys|values|entries)$/.test(memberName(callee) ?? "")) {
@@ -47,6 +47,7 @@ export function wireLibraryCall(flow: Flow, call: Syntax, callee: Syntax): void 
 function wireEnumeration(flow: Flow, call: Syntax, part: string): void {
 	const object = flow.slot(argumentsOf(call)[0]);
 	flow.onWanted(flow.slot(call), () => {
+		if (!flow.isFirst(call, "enumerated")) return;
 		const elements = flow.field(flow.make("list", call), ELEMENT);
 		const pair = flow.make("list", call.field("arguments") as Syntax);
 		const [keys, values] = [flow.field(pair, "0"), flow.field(pair, "1")];
@@ -97,7 +98,7 @@ function isList({ kind, name }: Value): boolean {
 
 /** A helper that adapts one module system to the other. Whatever a minifier calls it, it sets or tests `__esModule`. */
 function isModuleInterop(callee: Syntax): boolean {
-	if (callee.kind !== "identifier" || !callee.file.text.includes("__esModule")) return false;
+	if (callee.kind !== "identifier" || !callee.file.mentions("__esModule")) return false;
 	const declaration = bindingOf(callee)?.declarations[0]?.parent;
 	return !!declaration && declaration.end - declaration.start < 1500 && declaration.text.includes("__esModule");
 }

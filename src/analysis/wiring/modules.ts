@@ -69,7 +69,7 @@ export function wireExports(flow: Flow, module: Value, name: string, slot: Slot)
 	if (flow.isFirst(file, "exports"))
 		for (const statement of file.root.children) if (statement.kind === "export_statement") flow.wire(statement);
 	// `exports.name = …` is found by following the module.
-	flow.onWanted(slot, () => file.text.includes(`exports.${name}`) && flow.activate(module));
+	flow.onWanted(slot, () => file.mentions("exports.") && file.mentions(`exports.${name}`) && flow.activate(module));
 	if (flow.isFirst(file, "commonjs")) for (const mention of file.occurrences("exports")) flow.wire(mention);
 }
 

@@ -1,7 +1,7 @@
 // How values cross between the extension and pi: what pi's functions return, and what pi passes to callbacks.
 import { ELEMENT, EVENTS, type Member, memberOf, own, parameter, RESULT, STRING } from "../../model/surface.ts";
 import { type Flow, hasFields } from "../flow.ts";
-import { Slot } from "../graph.ts";
+import { Fuel, Slot } from "../graph.ts";
 import { keyOf, type Syntax } from "../syntax.ts";
 import { argumentSlots, callFunction, MOST_ARGUMENTS, resultSlot } from "./functions.ts";
 import { entriesOf } from "./objects.ts";
@@ -25,7 +25,7 @@ export function callPi(flow: Flow, type: string, nodes: Syntax[], call: Syntax):
 }
 
 function subscribe(flow: Flow, name: Slot, handler: Slot): void {
-	flow.want(name);
+	flow.want(name, Fuel.Name);
 	flow.watch(name, (value) => {
 		if (value.kind === "string") handOver(flow, handler, memberOf(flow.surface, EVENTS, value.name)?.to, 0);
 	});
@@ -38,7 +38,8 @@ export function handOver(flow: Flow, slot: Slot, type: string | undefined, depth
 	const handMember = (inner: () => Slot, member: Member | undefined): void => {
 		if (member?.to && member.to !== STRING && depth < DEEPEST_OPTION) handOver(flow, inner(), member.to, depth + 1);
 	};
-	flow.want(slot);
+	// Only a callback leads pi's values further. For plain options it is enough to look nearby.
+	flow.want(slot, members[RESULT] || hasCallbacks(flow, type) ? Fuel.Full : Fuel.Data - depth);
 	flow.watch(slot, (value) => {
 		if (value.kind === "function" && members[RESULT]) {
 			const fn = value.node as Syntax;

@@ -1,6 +1,6 @@
 // An argument of a kind that pi accepts without a word and cannot use.
 import { type PiCall, piTypesIn } from "../../analysis/flow.ts";
-import type { Value } from "../../analysis/graph.ts";
+import { Fuel, type Value } from "../../analysis/graph.ts";
 import { bindingOf } from "../../analysis/scopes.ts";
 import { argumentsOf, callOf, isMember, memberName, returnsOf, type Syntax, unwrap } from "../../analysis/syntax.ts";
 import type { Usage } from "../../analysis/usage.ts";
@@ -83,6 +83,6 @@ export function holdsObjects(usage: Usage, list: Syntax): boolean {
 	}
 	if (source.kind !== "array") return false;
 	const lists = usage.flow.valuesOf(source).filter(({ node }) => node === source);
-	const elements = lists.flatMap((found) => usage.flow.valuesIn(usage.flow.field(found, ELEMENT)));
+	const elements = lists.flatMap((found) => usage.flow.valuesIn(usage.flow.field(found, ELEMENT), Fuel.Data));
 	return elements.length > 0 && elements.every(isObject);
 }
