@@ -165,6 +165,8 @@ export class Conditions {
 
 	/** A condition that depends on pi's `VERSION` export is there to pick the right API. */
 	private versionTest(node: Syntax, depth: number): Truth {
+		// However it got hold of the version, a comparison with a release number picks an API.
+		if (node.end - node.start < 200 && /["'][<>=^~\s]*\d+\.\d+\.\d+["']/.test(node.text)) return "either";
 		this.versionSites ??= [...this.flow.accesses.values()]
 			.filter(
 				({ name, receiver }) => name === "VERSION" && piTypesIn(receiver).some((type) => type.startsWith("module:")),

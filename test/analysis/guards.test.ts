@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { extension } from "../support/sandbox.ts";
-import { AGENT, AI, command, faultsIn } from "../support/source.ts";
+import { AGENT, AI, command, factsOf, faultsIn } from "../support/source.ts";
 
 const withRegistry = (body) =>
 	command(
@@ -29,6 +29,7 @@ const CASES = {
 		`const legacy = () => r.getApiKey(); if (r.getApiKeyForProvider) ${NEW}; else legacy();`,
 		`if (VERSION.startsWith("0.5")) r.getApiKey(); else ${NEW};`,
 		`const minor = Number(VERSION.split(".")[1]); if (minor < 63) r.getApiKey(); else ${NEW};`,
+		`if (lt(readVersion(), "0.63.0")) r.getApiKey(); else ${NEW};`,
 		`try { return await r.getApiKey(); } catch { return await ${NEW}; }`,
 		`try { return await r.getApiKey(); } catch {} return ${NEW};`,
 		`let key; try { key = r.getApiKey(); } catch {} key ??= ${NEW};`,
@@ -120,4 +121,34 @@ test("an option that pi ignores is fine beside its successor", async () => {
 	]);
 	assert.deepEqual(await on("{ modelRegistry: ctx.modelRegistry, modelRuntime: runtime }"), []);
 	assert.deepEqual(await on("{ mine: 1 }"), []);
+	const later = (keys) =>
+		`(() => { const options = { cwd: "." }; ${keys.map((key) => `options.${key} = a;`).join(" ")} return options; })()`;
+	assert.deepEqual(await on(later(["modelRegistry"])), ["warning ignored-option modelRegistry"]);
+	assert.deepEqual(await on(later(["modelRegistry", "modelRuntime"])), []);
+});
+
+test("a timer is stale unless shutdown can stop it or disarm it", async () => {
+	const on = (timer, shutdown) =>
+		faultsIn(
+			extension(
+				`let t, live = true; pi.on("session_start", (_, ctx) => { ${timer} }); pi.on("session_shutdown", () => { ${shutdown} });`,
+			),
+		);
+	const interval = 't = setInterval(() => live && ctx.ui.setStatus("a"), 9);';
+	assert.deepEqual(await on(interval, 'console.log("bye"); save();'), ["warning stale-context setInterval"]);
+	assert.deepEqual(await on("const tick = () => { ctx.cwd; t = setTimeout(tick, 9); }; tick();", ""), [
+		"warning stale-context setTimeout",
+	]);
+	for (const shutdown of ["live = false;", "const stop = () => clearInterval(t); stop();", "timers.dispose();"])
+		assert.deepEqual(await on(interval, shutdown), []);
+	assert.deepEqual(await on("setTimeout(() => ctx.cwd, 9);", ""), []);
+	assert.deepEqual(await on("setInterval(() => { try { ctx.cwd; } catch {} }, 9);", ""), []);
+});
+
+test("says that only a command's context can replace the session", async () => {
+	const [fault] = (await factsOf(extension('pi.on("agent_end", (_, ctx) => ctx.newSession());'))).faults;
+	assert.deepEqual(
+		[fault.severity, fault.advice],
+		["error", "Only a command's handler gets a context that has it. Do this in a command."],
+	);
 });

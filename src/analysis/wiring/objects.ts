@@ -91,7 +91,8 @@ function wireElements(flow: Flow, list: Value, name: string, slot: Slot): void {
 
 const assigned = new WeakMap<Program, Set<string>>();
 
-function assignedNames(program: Program): Set<string> {
+/** Every property name that the program assigns to anywhere. */
+export function assignedNames(program: Program): Set<string> {
 	const pattern = /(?<=\.)#?[\w$]+(?=\s*(?:\?\?|\|\|)?=[^=>])/g;
 	const names = assigned.get(program) ?? new Set(program.files.flatMap((file) => file.text.match(pattern) ?? []));
 	assigned.set(program, names);

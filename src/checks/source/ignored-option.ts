@@ -1,10 +1,12 @@
 // A key in an object for pi that this pi does not read.
 import type { Handover } from "../../analysis/flow.ts";
+import { Fuel } from "../../analysis/graph.ts";
+import { assignedTo } from "../../analysis/scopes.ts";
 import { entryValue, keyNodeOf, keyOf, type Syntax } from "../../analysis/syntax.ts";
-import { entriesOf } from "../../analysis/wiring/objects.ts";
+import { assignedNames, entriesOf } from "../../analysis/wiring/objects.ts";
 import type { Fault, Migration, Severity } from "../../model/finding.ts";
 import type { Story } from "../../model/past.ts";
-import { ANY_KEY, memberOf } from "../../model/surface.ts";
+import { ANY_KEY, memberOf, own } from "../../model/surface.ts";
 import { absenceOf, adviceFor, nearestMember, replace, type SourceInput } from "./input.ts";
 import { renamedTo, renameKey } from "./migrations.ts";
 
@@ -21,7 +23,7 @@ export function* ignoredOption(input: SourceInput): Iterable<Fault> {
 		);
 	for (const handover of handovers) {
 		const { value, type } = handover;
-		for (const entry of entriesOf(value)) {
+		for (const entry of [...entriesOf(value), ...assignedLater(input, handover)]) {
 			const key = keyOf(entry);
 			if (!key || memberOf(target.surface, type, key)) continue;
 			const story = past.storyOf(type, key);
@@ -46,9 +48,26 @@ export function* ignoredOption(input: SourceInput): Iterable<Fault> {
 	}
 }
 
+/** The `options.key = …` that set a key which the type has had on other releases. */
+function assignedLater({ usage: { flow }, target }: SourceInput, { value, type }: Handover): Syntax[] {
+	const lost = Object.keys(own(target.history.types, type) ?? {}).filter(
+		(key) => !memberOf(target.surface, type, key) && assignedNames(flow.program).has(key),
+	);
+	return lost.flatMap((key) => {
+		const field = flow.field(value, key);
+		flow.valuesIn(field, Fuel.Data);
+		return (
+			field.sources?.flatMap(({ node }) => (node?.kind === "member_expression" && assignedTo(node) ? [node] : [])) ?? []
+		);
+	});
+}
+
 function severityOf(input: SourceInput, { slot, type }: Handover, entry: Syntax, story: Story): Severity | undefined {
 	const { usage, past } = input;
-	const given = (): (string | undefined)[] => [...slot.values].flatMap(entriesOf).map(keyOf);
+	const given = (): (string | undefined)[] => [
+		...[...slot.values].flatMap(entriesOf).map(keyOf),
+		...story.replacements.filter((key) => assignedNames(usage.flow.program).has(key)),
+	];
 	const isCallback = (): boolean => usage.functionsOf(entryValue(entry)).length > 0;
 	if (story.status === "unknown") {
 		const meant = (keyOf(entry) ?? "").length > 5 && nearestMember(input, type, keyOf(entry) ?? "");

@@ -2,10 +2,12 @@
 import type { Syntax } from "../../analysis/syntax.ts";
 import type { Usage } from "../../analysis/usage.ts";
 import type { Edit, Fault } from "../../model/finding.ts";
-import { changeOf, type Past, type Story } from "../../model/past.ts";
+import { changeOf, handleOf, type Past, type Story } from "../../model/past.ts";
 import type { Profile } from "../../model/profile.ts";
 import { nearest } from "../../model/spelling.ts";
 import { isProperty, own, type Target } from "../../model/surface.ts";
+
+const COMMAND_CONTEXT = "ExtensionCommandContext";
 
 export interface SourceInput {
 	usage: Usage;
@@ -68,6 +70,9 @@ export function adviceFor(
 		const example = first.endsWith(successor?.use[0]?.split(".").at(-1) ?? " ") ? successor?.snippet : undefined;
 		const [before, after] = example ?? [name, first];
 		return { advice: `Use ${replacements.join(" or ")}.`, change, snippet: { before, after } };
+	}
+	if (type !== COMMAND_CONTEXT && handleOf(type) === "ctx" && own(own(input.target.surface, COMMAND_CONTEXT), name)) {
+		return { advice: "Only a command's handler gets a context that has it. Do this in a command." };
 	}
 	const guess = nearestMember(input, type, name);
 	const isNew = guess && !own(own(input.target.history.types, type), guess);

@@ -8,6 +8,7 @@ import {
 	callOf,
 	enclosingFunction,
 	isFunction,
+	isMember,
 	memberName,
 	type Syntax,
 	unwrap,
@@ -99,43 +100,66 @@ function globalCalls(usage: Usage, name: string): Syntax[] {
 }
 
 function* inTimers(usage: Usage, handleUses: Use[]): Iterable<Fault> {
-	const hasOrigin = (node: Syntax, pattern: RegExp): boolean =>
+	if (handleUses.length === 0) return;
+	const runsOn = (node: Syntax, pattern: RegExp): boolean =>
 		usage.reach.originsOf(node).some(({ type }) => pattern.test(type));
-	// With a shutdown handler that does anything at all about timers or contexts, the author has thought of it.
-	const shutdown = usage.handedAs("event:session_shutdown").map(({ value }) => value.node as Syntax);
-	const cleansUp = shutdown.some(
-		(fn) =>
-			fn.findAll("assignment_expression").length > 0 ||
-			fn.findAll("call_expression").some((call) => !usage.flow.piCalls.some(({ node }) => node === call)),
-	);
-	if (cleansUp) return;
-	const clears = [...globalCalls(usage, "clearInterval"), ...globalCalls(usage, "clearTimeout")];
-	for (const timer of globalCalls(usage, "setInterval")) {
-		const stale = firstUseIn(usage, argumentsOf(timer)[0], handleUses, 2);
-		if (!stale || !usage.reach.runs(timer)) continue;
-		const startsWithSession = hasOrigin(timer, /^(factory|event:session_start)$/);
-		const stops = clears.filter(
-			(clear) => nameOfHandle(argumentsOf(clear)[0]) === nameOfHandle(holderOf(timer)) || !holderOf(timer),
-		);
-		// Clearing the previous timer does not help: each session loads the extension anew.
-		const isStopped = stops.some((stop) =>
-			startsWithSession
-				? timer.contains(stop)
-				: enclosingFunction(stop) !== enclosingFunction(timer) || stop.start > timer.start,
-		);
-		if (isStopped) continue;
-		yield {
-			...COMMON,
-			symbol: "setInterval",
-			location: timer.location,
-			message: `This timer keeps using ${stale.node.text} after its session has ended. That throws outside any handler, and crashes pi on /new, /resume or /reload.`,
-			advice: "Clear the timer in a session_shutdown handler.",
-			snippet: {
-				before: "timer = setInterval(…);",
-				after: 'timer = setInterval(…);\npi.on("session_shutdown", () => clearInterval(timer));',
-			},
-		};
+	const repeats = (timer: Syntax): boolean => {
+		const starter = enclosingFunction(timer);
+		return usage
+			.functionsOf(argumentsOf(timer)[0])
+			.some(
+				(fn) =>
+					fn === starter || calleesIn(fn).some((callee) => starter && usage.functionsOf(callee).includes(starter)),
+			);
+	};
+	for (const [symbol, timers] of [
+		["setInterval", globalCalls(usage, "setInterval")],
+		["setTimeout", globalCalls(usage, "setTimeout")],
+	] as const) {
+		for (const timer of timers) {
+			const stale = firstUseIn(usage, argumentsOf(timer)[0], handleUses, symbol === "setInterval" ? 2 : 0);
+			if (!stale || !usage.reach.runs(timer)) continue;
+			const startsWithSession = runsOn(timer, /^(factory|event:session_start)$/);
+			if (symbol === "setTimeout" && !(startsWithSession && repeats(timer))) continue;
+			const clears = [...globalCalls(usage, "clearInterval"), ...globalCalls(usage, "clearTimeout")];
+			if (clears.some((clear) => runsOn(clear, /^event:session_shutdown$/)) || shutdownDisarms(usage, timer)) continue;
+			const stops = clears.filter(
+				(clear) => nameOfHandle(argumentsOf(clear)[0]) === nameOfHandle(holderOf(timer)) || !holderOf(timer),
+			);
+			// Clearing the previous timer does not help: each session loads the extension anew.
+			const isLater = (stop: Syntax): boolean =>
+				enclosingFunction(stop) !== enclosingFunction(timer) || stop.start > timer.start;
+			if (stops.some((stop) => (startsWithSession ? timer.contains(stop) || runsOn(stop, /dispose/) : isLater(stop))))
+				continue;
+			yield {
+				...COMMON,
+				symbol,
+				location: timer.location,
+				message: `This timer keeps using ${stale.node.text} after its session has ended. That throws outside any handler, and crashes pi on /new, /resume or /reload.`,
+				advice: "Clear the timer in a session_shutdown handler.",
+				snippet: {
+					before: "timer = setInterval(…);",
+					after: 'timer = setInterval(…);\npi.on("session_shutdown", () => clearInterval(timer));',
+				},
+			};
+		}
 	}
+}
+
+function calleesIn(fn: Syntax): Syntax[] {
+	return fn.findAll("call_expression").flatMap((call) => calleeOf(call) ?? []);
+}
+
+/** Whether a shutdown handler may make the timer harmless without clearing it: by setting a flag, or through an object's method. */
+function shutdownDisarms(usage: Usage, timer: Syntax): boolean {
+	const handlers = usage.handedAs("event:session_shutdown").map(({ value }) => value.node as Syntax);
+	const helpers = handlers.flatMap(calleesIn).flatMap((callee) => usage.functionsOf(callee));
+	const isOwnMethod = (callee: Syntax): boolean =>
+		isMember(callee) && !usage.flow.accesses.has(callee) && !isGlobal(callee.field("object"), "console", "JSON");
+	// The flag or the object can be anywhere. Only a handler that touches neither certainly does not help.
+	return [...handlers, ...helpers].some(
+		(fn) => !fn.contains(timer) && (fn.findAll("assignment_expression").length > 0 || calleesIn(fn).some(isOwnMethod)),
+	);
 }
 
 function holderOf(timer: Syntax): Syntax | undefined {
