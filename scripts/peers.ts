@@ -1,6 +1,6 @@
 // What the accuracy and speed scripts share: published packages, a safe way to run them, and the two tools that the doctor is compared with.
 import { execFileSync, spawn, spawnSync } from "node:child_process";
-import { existsSync, mkdirSync, mkdtempSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, mkdtempSync, realpathSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
@@ -41,7 +41,7 @@ export function packageFolder(name: string, version: string): string {
 		});
 		renameSync(staging, root);
 	}
-	return join(root, "node_modules", name);
+	return realpathSync(join(root, "node_modules", name));
 }
 
 /** These scripts run other people's code, so they leave the network first. Call it once everything is installed. */

@@ -79,7 +79,8 @@ export async function gather(
 	const extensions = bindContracts(disk, discovery.entries, registries, binding).map(
 		(extension): Examined => ({ ...extension, sources: [], incidents: [] }),
 	);
-	for (const extension of extensions) await knowledge.analyse(extension, job.parsed);
+	// All at once, so that the parser's threads work on the others while one is analysed.
+	await Promise.all(extensions.map((extension) => knowledge.analyse(extension, job.parsed)));
 	const missingUses = await knowledge.missingUses(extensions.flatMap(({ contract }) => contract?.uses ?? []));
 
 	const loads = await loading;

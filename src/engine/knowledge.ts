@@ -36,7 +36,8 @@ export class Knowledge {
 	}
 
 	async past(): Promise<Past> {
-		this.loadedPast ??= new (await import("../model/past.ts")).Past(this.target);
+		const { Past } = await import("../model/past.ts");
+		this.loadedPast ??= new Past(this.target);
 		return this.loadedPast;
 	}
 

@@ -59,22 +59,22 @@ function table(terminal: Terminal, extensions: ExtensionReport[]): string {
 	const nameOf = ({ id, package: info }: ExtensionReport): string =>
 		oneLine(info?.installed && info.version ? `${id} ${info.version}` : id);
 	const widest = Math.max(9, ...extensions.map((extension) => nameOf(extension).replace(/[^ -\u04ff]/g, "..").length));
-	const columns = ["Extension", "Verdict", "Contract", "Score", "Load"];
-	// One row of tall cells: cli-table3 takes quadratic time in the number of rows.
-	const cells = [
-		extensions.map(nameOf),
-		extensions.map(({ verdict }) => terminal.paint(STYLES[verdict], verdict)),
-		extensions.map(({ contract }) => contract?.failureMode ?? "none"),
-		extensions.map(({ score }) => String(score)),
-		extensions.map(({ loadMs }) => (loadMs === null ? "-" : `${loadMs} ms`)),
-	];
 	const layout = new Table({
-		head: columns,
-		style: { head: [], border: [] },
+		head: ["Extension", "Verdict", "Contract", "Score", "Load"],
+		style: { head: [], border: [], compact: true },
 		colWidths: [Math.max(11, Math.min(widest + 2, terminal.width - 45))],
 		colAligns: ["left", "left", "left", "right", "right"],
 	});
-	layout.push(cells.map((column) => column.join("\n")));
+	for (const extension of extensions) {
+		const { verdict, contract, score, loadMs } = extension;
+		layout.push([
+			nameOf(extension),
+			terminal.paint(STYLES[verdict], verdict),
+			contract?.failureMode ?? "none",
+			score,
+			loadMs === null ? "-" : `${loadMs} ms`,
+		]);
+	}
 	return layout.toString();
 }
 
