@@ -16,7 +16,6 @@ import { sessionIncident } from "./load/session-incident.ts";
 
 export const SET_UP_CHECKS: SetUpCheck[] = [
 	loadFailure,
-	nameClash,
 	backgroundWork,
 	packageNotInstalled,
 	sessionIncident,
@@ -24,6 +23,7 @@ export const SET_UP_CHECKS: SetUpCheck[] = [
 	range,
 	capabilities,
 	uses,
+	nameClash,
 ];
 
 /** The contract's ignore that accepts a fault. None can make pi start. */
@@ -45,9 +45,15 @@ export function checkSetUp(setUp: SetUp): { faults: Charged[]; ignored: number }
 		ignored++;
 		return false;
 	};
-	const faults = SET_UP_CHECKS.flatMap((check) => [...check(setUp)]).filter(isKept);
+	const faults: Charged[] = [];
+	const unfit = new Set<Examined>();
+	for (const check of SET_UP_CHECKS) {
+		for (const [extension, fault] of [...check(setUp, unfit)].filter(isKept)) {
+			faults.push([extension, fault]);
+			if (extension && leavesOut(fault)) unfit.add(extension);
+		}
+	}
 	// Requirements come last, because they depend on which extensions the other faults rule out.
-	const unfit = new Set(faults.flatMap(([extension, fault]) => (extension && leavesOut(fault) ? [extension] : [])));
 	const isAccepted = (charged: Charged): boolean => !!ignoreFor(...charged);
 	faults.push(...[...requirements(setUp.extensions, unfit, isAccepted)].filter(isKept));
 	for (const extension of setUp.extensions)

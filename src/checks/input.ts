@@ -23,7 +23,8 @@ export type MissingUses = Record<string, Pick<Fault, "message" | "change" | "add
 /** A fault, and whose it is. Without an extension it is the whole set-up's. */
 export type Charged = [extension: Examined | undefined, fault: Fault];
 
-export type SetUpCheck = (setUp: SetUp) => Iterable<Charged>;
+/** `unfit` holds the extensions that the checks before this one have ruled out. */
+export type SetUpCheck = (setUp: SetUp, unfit: ReadonlySet<Examined>) => Iterable<Charged>;
 
 export function matchesCapability(pattern: string, capability: string): boolean {
 	const [head = "", tail] = pattern.split("*");

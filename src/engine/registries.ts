@@ -1,6 +1,6 @@
 // Finds the registries that apply to a check. The code that reads one is imported only if there is one.
 import { dirname, join } from "node:path";
-import { packageOf, registriesNear } from "../inputs/discovery/bind.ts";
+import { packageOf, registriesNear } from "../inputs/discovery/package.ts";
 import { REGISTRY_FILE, type Registry, type RegistryOwner } from "../model/contract.ts";
 import { messageOf } from "../model/errors.ts";
 import type { Entry } from "../model/extension.ts";

@@ -139,3 +139,10 @@ export function hasLoaded({ loads }: Examined): boolean {
 export function locateInContract({ registry, index }: BoundContract, ...path: (string | number)[]): Location {
 	return registry.locate("extensions", index, ...path);
 }
+
+/** A package's source without its version or ref: `npm:name`, `git:host/owner/name`. */
+export function packageIdentity(source: string): string | undefined {
+	if (source.startsWith("npm:")) return /^npm:@?[^@]+/.exec(source)?.[0];
+	const repository = /^(?:git:|(?=\w+:\/\/))(?:\w+:\/\/|\/\/)?(?:[^@/]+@)?([^@#]+)/.exec(source)?.[1];
+	return repository && `git:${repository.replace(/:(?!\d+\/)/, "/").replace(/(\.git)?\/*$/, "")}`;
+}

@@ -108,6 +108,13 @@ const FOUND = {
 		},
 		KEY,
 	],
+	"a field of an imported JavaScript class": [
+		{
+			"index.js": 'import { Panel } from "./panel.js"; export default (pi) => { new Panel(pi).start(); };',
+			"panel.js": `export class Panel { pi; constructor(pi) { this.pi = pi; } start() { this.pi.on("turn_end", (_, c) => this.#show(c)); } #show(c) { ${use("c")}; } }`,
+		},
+		KEY,
+	],
 	"export * in a barrel": [
 		{
 			"index.ts": command("AuthStorage.create();", 'import { AuthStorage } from "./host";'),

@@ -116,6 +116,16 @@ describe("degrading", () => {
 		assert.deepEqual([ours(commands), stderr], [["guard", "notes"], notice("notes has errors on this pi.")]);
 	});
 
+	test("of two optional extensions with one flag, the one that is in range stays", async () => {
+		const flag = 'pi.registerFlag("safe", { type: "boolean" });';
+		const box = project({
+			".pi/extensions/early.ts": withCommand("early", flag),
+			[NOTES]: withCommand("notes", flag),
+			[REGISTRY]: registry({ ...CONTRACTS, early: { piRange: "<1.0.0" } }),
+		});
+		assert.deepEqual(ours((await box.gate(["--approve"], ["--safe"])).commands), ["guard", "notes"]);
+	});
+
 	test("of two extensions with one flag, the core one stays", async () => {
 		const flag = 'pi.registerFlag("safe", { type: "boolean" });';
 		const box = project({

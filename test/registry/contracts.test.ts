@@ -90,6 +90,27 @@ test("an author's registry never blocks start-up", async () => {
 	assert.deepEqual(ours((await withPackage('{ "schemaVersion": 9 }').gate()).commands), ["kit"]);
 });
 
+test("an author's registry is found in the folder of the package's entries too", async () => {
+	const root = "~/.pi/agent/npm/node_modules/kit";
+	const box = new Sandbox({
+		"~/.pi/agent/settings.json": { packages: ["npm:kit"] },
+		[`${root}/package.json`]: { name: "kit", version: "1.0.0" },
+		[`${root}/extensions/kit.ts`]: withCommand("kit"),
+		[`${root}/extensions/contracts.json`]: registry({ kit: { piRange: "<1.0.0" } }),
+	});
+	assert.deepEqual((await box.json(["--static"])).codes, ["warning out-of-range <1.0.0"]);
+});
+
+test("a file that a package holds but does not load is not named after it", async () => {
+	const box = new Sandbox({
+		"package.json": { name: "kit", pi: { extensions: ["src/main.ts"] } },
+		"src/main.ts": withCommand("main"),
+		"examples/demo.ts": withCommand("demo"),
+	});
+	const { report } = await box.json(["src/main.ts", "examples/demo.ts", "--static"]);
+	assert.deepEqual(report.extensions.map(({ id }) => id).sort(), ["demo", "kit/main"]);
+});
+
 test("the user's own contract for a package goes before its author's", async () => {
 	const box = withPackage(registry({ kit: {} }), {
 		"~/.pi/agent/extensions/contracts.json": registry({ mine: { package: "npm:kit", failureMode: "fatal" } }),

@@ -13,7 +13,7 @@ function normalise(capability: string): string {
 	return kind === "shortcut" ? `${kind}:${name.toLowerCase().split("+").sort().join("+")}` : capability;
 }
 
-export function* nameClash({ extensions, builtIns }: SetUp): Iterable<Charged> {
+export function* nameClash({ extensions, builtIns }: SetUp, unfit: ReadonlySet<Examined>): Iterable<Charged> {
 	const claims = extensions.flatMap((extension) =>
 		(extension.loads ?? []).flatMap((load) =>
 			load.failure ? [] : [...new Set(load.registrations)].map((capability) => ({ extension, capability })),
@@ -25,8 +25,9 @@ export function* nameClash({ extensions, builtIns }: SetUp): Iterable<Charged> {
 			{ ...clash, evidence: "observed", symbol: capability, location: locateRegistration(extension, capability) },
 		];
 	};
-	// pi blames the later one. A core extension must not be the one that is left out.
-	const weight = ({ extension }: { extension: Examined }): number => (failureModeOf(extension) === "fatal" ? 2 : 1);
+	// pi blames the later one. We keep a core extension, and blame one that is left out anyway.
+	const weight = ({ extension }: { extension: Examined }): number =>
+		failureModeOf(extension) === "fatal" ? 2 : unfit.has(extension) ? 0 : 1;
 	for (const group of groupBy(claims, ({ capability }) => normalise(capability)).values()) {
 		const [keeper, ...others] = group.toSorted((a, b) => weight(b) - weight(a));
 		for (const { extension, capability } of others) {

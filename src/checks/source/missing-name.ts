@@ -44,7 +44,7 @@ export function* missingName(input: SourceInput): Iterable<Fault> {
 		const severity = severityOf(input, use, consequence);
 		if (!severity) continue;
 		const { effect, site } = consequence;
-		const fault = describe(input, use, severity, outcomeOf(use, consequence), effect === "unused");
+		const fault = describe(input, use, severity, outcomeOf(use, consequence, severity), effect === "unused");
 		yield effect === "throws" ? { ...fault, thrownAt: site.location } : fault;
 	}
 	for (const use of usage.uses) {
@@ -104,8 +104,9 @@ function usesReplacement({ usage }: SourceInput, { replacements }: Story): boole
 	return replacements.some((replacement) => usage.mentions(replacement.split(".").at(-1) as string));
 }
 
-function outcomeOf({ node }: Use, { effect, exposure, site }: Consequence): string {
-	if (exposure === Exposure.Recovered) return "This code is there for other releases.";
+function outcomeOf({ node }: Use, { effect, exposure, site }: Consequence, severity: Severity): string {
+	const isDeliberate = severity === "note" && (effect === "skips" || effect === "defaults");
+	if (exposure === Exposure.Recovered || isDeliberate) return "This code is there for other releases.";
 	if (effect === "throws" && exposure === Exposure.Swallowed)
 		return "Using it throws, and the error is swallowed, so this feature silently does nothing.";
 	const elsewhere = effect === "throws" && site.file === node.file && site.location.line !== node.location.line;

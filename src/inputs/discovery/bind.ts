@@ -1,52 +1,17 @@
 // Joins what pi would load with the contracts that cover it.
-import { basename, dirname, join, parse, resolve, sep } from "node:path";
-import { type Contract, REGISTRY_FILE, type Registry } from "../../model/contract.ts";
-import type { BoundContract, Entry, Extension, PackageInfo } from "../../model/extension.ts";
+import { basename, dirname, parse, resolve } from "node:path";
+import type { Contract, Registry } from "../../model/contract.ts";
+import {
+	type BoundContract,
+	type Entry,
+	type Extension,
+	type PackageInfo,
+	packageIdentity,
+} from "../../model/extension.ts";
 import { groupBy } from "../../model/lists.ts";
 import type { Disk } from "../../platform/disk.ts";
 import { isInside, relativePath } from "../../platform/files.ts";
-import { manifestIn, packageAround } from "../../platform/packages.ts";
-
-/** A package's source without its version or ref: `npm:name`, `git:host/owner/name`. */
-export function packageIdentity(source: string): string | undefined {
-	if (source.startsWith("npm:")) return /^npm:@?[^@]+/.exec(source)?.[0];
-	const repository = /^(?:git:|(?=\w+:\/\/))(?:\w+:\/\/|\/\/)?(?:[^@/]+@)?([^@#]+)/.exec(source)?.[1];
-	return repository && `git:${repository.replace(/:(?!\d+\/)/, "/").replace(/(\.git)?\/*$/, "")}`;
-}
-
-export function packageOf(disk: Disk, { path, scope, source, packageRoot }: Entry): PackageInfo | undefined {
-	const around =
-		scope === "path" || path.includes(`${sep}node_modules${sep}`)
-			? packageAround(disk, disk.isFolder(path) ? path : dirname(path))
-			: undefined;
-	const root = packageRoot ?? around;
-	const manifest = root ? manifestIn(disk, root) : undefined;
-	const identity = source && packageIdentity(source);
-	const installed =
-		!!identity ||
-		disk.real(path).includes(`${sep}node_modules${sep}`) ||
-		/[\\/]\.\w+[\\/](agent[\\/])?git[\\/]/.test(path);
-	if (!root || !(installed || manifest?.pi || (manifest && source))) return undefined;
-	const repository = typeof manifest?.repository === "string" ? manifest.repository : manifest?.repository?.url;
-	const text = (value: unknown): string | undefined => (typeof value === "string" ? value : undefined);
-	return {
-		root,
-		name: text(manifest?.name) ?? basename(root),
-		version: text(manifest?.version),
-		repository: text(repository) ?? (identity?.startsWith("git:") ? identity.slice(4) : undefined),
-		source: identity,
-		installed,
-	};
-}
-
-/** Where a registry for this entry may be: beside its package.json, or in the folder that lists it. */
-export function registriesNear(disk: Disk, entry: Entry): string[] {
-	const folders = [
-		packageOf(disk, entry)?.root ?? [],
-		entry.scope === "path" ? [dirname(entry.path), dirname(dirname(entry.path))] : [],
-	].flat();
-	return folders.map((folder) => join(folder, REGISTRY_FILE));
-}
+import { packageOf } from "./package.ts";
 
 export function contractPath({ entry }: Contract, registry: Registry): string | undefined {
 	return entry === undefined ? undefined : resolve(dirname(registry.file), entry.replaceAll("\\", "/"));

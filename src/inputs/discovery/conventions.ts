@@ -1,12 +1,12 @@
 // Finds extensions by pi's conventions alone, without its filters. It serves plain folders that are named on the
 // command line, and stands in for pi's package manager on a Node that pi cannot run on.
 import { join, resolve } from "node:path";
-import type { Entry, Scope } from "../../model/extension.ts";
+import { type Entry, packageIdentity, type Scope } from "../../model/extension.ts";
 import type { Disk } from "../../platform/disk.ts";
+import { isInside } from "../../platform/files.ts";
 import { manifestIn } from "../../platform/packages.ts";
 import { expandHome } from "../host/trust.ts";
 import { fileAt } from "../sources/resolve.ts";
-import { packageIdentity } from "./bind.ts";
 
 const SCRIPT = /(?<!\.d)\.[jt]s$/;
 
@@ -25,6 +25,11 @@ function declaredIn(disk: Disk, folder: string): string[] {
 	if (Array.isArray(listed)) return pathsIn(listed).map((entry) => resolve(folder, entry.replace(/[^/]*\*.*/, "")));
 	const index = ["index.ts", "index.js"].map((name) => join(folder, name)).find((file) => disk.isFile(file));
 	return index ? [index] : [];
+}
+
+/** Whether a package loads this path, as opposed to just holding it, like a test's fixture. */
+export function isOfferedBy(disk: Disk, root: string, path: string): boolean {
+	return path === root || [...declaredIn(disk, root), join(root, "extensions")].some((place) => isInside(place, path));
 }
 
 function ownEntries(disk: Disk, folder: string): string[] {
