@@ -1,22 +1,44 @@
 // What comes of reading a name that this pi lacks. The read gives `undefined`, and this follows it to where it is used.
-import type { Conditions } from "./conditions.ts";
+import { type Conditions, exits } from "./conditions.ts";
+import { wholeCondition } from "./flags.ts";
 import type { Flow } from "./flow.ts";
 import { Fuel, type Slot, Value } from "./graph.ts";
 import type { Reach } from "./reach.ts";
 import { doesWork, Exposure, isConstant, isFollowedByAlternative, statementsOf } from "./recovery.ts";
-import { callOf, headOf, isMember, isNullish, operatorOf, type Syntax, wrapped } from "./syntax.ts";
+import {
+	calleeOf,
+	callOf,
+	headOf,
+	isFunction,
+	isMember,
+	isNullish,
+	operatorOf,
+	type Syntax,
+	wrapped,
+} from "./syntax.ts";
 import { shortCircuits } from "./wiring/expressions.ts";
 
 /**
  * Most telling first:
  * - `throws`: it is called, extended or read from.
  * - `falls-back`: it is tested, and other code does the job.
+ * - `gives-up`: it is compared with a value, so its function always returns before its work.
  * - `never-matches`: it is compared with a value.
  * - `defaults`: a constant takes its place.
  * - `skips`: it is tested or used with `?.`, and nothing takes its place.
  * - `leaks`: `undefined` is passed on as if it were the real thing.
  */
-const EFFECTS = ["throws", "falls-back", "never-matches", "defaults", "skips", "leaks", "unused"] as const;
+const EFFECTS = [
+	"throws",
+	"falls-back",
+	"gives-up",
+	"never-matches",
+
+	"defaults",
+	"skips",
+	"leaks",
+	"unused",
+] as const;
 export type Effect = (typeof EFFECTS)[number];
 
 export interface Consequence {
@@ -103,27 +125,45 @@ function effectAt({ flow, conditions }: Analyses, node: Syntax, goesOn: boolean)
 		return isConstant(parent.field("right")) ? "defaults" : "falls-back";
 	}
 	const isEquality = /^[=!]==?$/.test(operator ?? "");
-	if ((isEquality && !parent.children.some(isNullish)) || node.isField("switch_statement", "value"))
-		return "never-matches";
+	if (node.isField("switch_statement", "value")) return "never-matches";
+	if (isEquality && !parent.children.some(isNullish))
+		return comparisonEffect(conditions, parent, node.kind === "call_expression");
 	const isTest =
 		isEquality ||
 		operator === "!" ||
 		operator === "typeof" ||
+		operator === "instanceof" ||
 		parent.field("condition") === node ||
 		(operator === "&&" && parent.field("left") === node);
-	if (isTest) return hasAlternative(conditions, node) ? "falls-back" : "skips";
+	const call = parent.kind === "arguments" ? parent.parent : undefined;
+	const isTestByCall = call && /^(Array\.isArray|Boolean)$/.test(calleeOf(call)?.text ?? "");
+	if (isTest || isTestByCall) return testEffect(conditions, isTestByCall ? call : node);
 	return goesOn || /_pattern$/.test(node.kind) ? undefined : "leaks";
 }
 
-/** Whether something else does the job when this test finds the name missing. */
-function hasAlternative(conditions: Conditions, test: Syntax): boolean {
-	const isPartOfCondition = (node: Syntax | undefined): boolean =>
-		/^(unary|binary|parenthesized)_expression$/.test(node?.kind ?? "");
-	const condition = test.closest((node) => !isPartOfCondition(node.parent)) as Syntax;
+function comparisonEffect(conditions: Conditions, comparison: Syntax, isOptionalCall: boolean): Effect {
+	// `pi.newer?.() !== false` chooses what absence means.
+	if (isOptionalCall && comparison.children.some(({ kind }) => kind === "true" || kind === "false")) return "defaults";
+	const condition = wholeCondition(comparison);
 	const decision = condition.parent as Syntax;
-	if (decision.kind === "expression_statement") return false;
+	const branch = decision.kind === "if_statement" ? decision.field("consequence") : undefined;
+	if (!exits(branch) || statementsOf(branch).some(doesWork)) return "never-matches";
+	// An exit that is never taken loses nothing.
+	if (conditions.truthOf(comparison) === false) return "defaults";
+	const isAtTopOfFunction = !!decision.parent?.parent && isFunction(decision.parent.parent);
+	return isAtTopOfFunction && conditions.truthOf(condition) === true ? "gives-up" : "never-matches";
+}
+
+/** Whether something else does the job when this test finds the name missing. */
+function testEffect(conditions: Conditions, test: Syntax): Effect {
+	const condition = wholeCondition(test);
+	const decision = condition.parent as Syntax;
+	if (decision.kind === "expression_statement" || decision.kind === "spread_element") return "skips";
 	const truth = conditions.truthOf(condition);
-	if (decision.kind !== "if_statement" || typeof truth !== "boolean") return true;
+	if (decision.field("condition") !== condition || typeof truth !== "boolean") return "falls-back";
 	const taken = decision.field(truth ? "consequence" : "alternative");
-	return taken ? statementsOf(taken).some(doesWork) : isFollowedByAlternative(decision, decision.field("consequence"));
+	const hasAlternative = taken
+		? statementsOf(taken).some(doesWork)
+		: isFollowedByAlternative(decision, decision.field("consequence"));
+	return hasAlternative ? "falls-back" : "skips";
 }

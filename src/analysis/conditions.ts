@@ -1,8 +1,11 @@
 // Decides feature tests for one pi, and with them which branches run there.
+import { handleOf } from "../model/past.ts";
 import { memberOf, own, RESULT } from "../model/surface.ts";
+import { Flags } from "./flags.ts";
 import { type Flow, piTypesIn } from "./flow.ts";
 import { Fuel, Value } from "./graph.ts";
 import { constantString } from "./imports.ts";
+import { complains } from "./recovery.ts";
 import { bindingOf, isGlobal } from "./scopes.ts";
 import {
 	argumentsOf,
@@ -14,7 +17,9 @@ import {
 	type Syntax,
 	stringValue,
 	unwrap,
+	wrapped,
 } from "./syntax.ts";
+import { comparesReleases, isMetBy, placesOfVersion } from "./version-tests.ts";
 
 /** `either` is a test of pi's features or version whose outcome we cannot tell. Undefined has nothing to do with pi. */
 export type Truth = boolean | "either" | undefined;
@@ -26,10 +31,25 @@ const DEEPEST_LOOKUP = 4;
 
 export class Conditions {
 	private readonly flow: Flow;
-	private versionSites?: Syntax[];
+	private readonly version: string;
+	private readonly flags: Flags;
+	private versionPlaces = new Set<Syntax>();
 
-	constructor(flow: Flow) {
+	constructor(flow: Flow, version: string) {
 		this.flow = flow;
+		this.version = version;
+		this.flags = new Flags(flow, this);
+	}
+
+	/** `features` are the reads of names that only some releases have. Call it once the missing ones are marked. */
+	findTests(features: Syntax[]): void {
+		const { flow } = this;
+		this.versionPlaces = placesOfVersion(flow);
+		const values = new Set(features.flatMap((node) => [...flow.slot(node).values]));
+		const aliases = [...values].filter(({ kind, name }) => kind === "missing" || own(flow.surface, name)?.[RESULT]);
+		const owners = [...flow.piValues.values()].filter(({ name }) => isAlwaysThere(name));
+		const askedForNames = placesOf(owners).filter((node) => operatorOf(wrapped(node).parent) === "in");
+		this.flags.follow([...this.versionPlaces, ...placesOf(aliases), ...askedForNames]);
 	}
 
 	/** Whether a feature test keeps `node` from running, as far as its parent shows. */
@@ -62,15 +82,20 @@ export class Conditions {
 			case "switch_default":
 				return parent.children.slice(0, parent.children.indexOf(node)).some((earlier) => {
 					if (earlier.kind !== "if_statement") return false;
-					const condition = earlier.field("condition");
+					const [condition, consequence] = [earlier.field("condition"), earlier.field("consequence")];
 					return (
-						(exits(earlier.field("consequence")) && fails(condition, false)) ||
+						(exits(consequence) && fails(condition, false) && !this.isMinimumMet(earlier)) ||
 						(exits(earlier.field("alternative")) && fails(condition, true))
 					);
 				});
 			default:
 				return false;
 		}
+	}
+
+	/** `if (isOlder(VERSION, "0.74.0")) throw …` turns old releases away, and picks no API for the others. */
+	private isMinimumMet(test: Syntax): boolean {
+		return complains(test.field("consequence")) && isMetBy(test.field("condition") as Syntax, this.version);
 	}
 
 	/** Whether `node` or anything around it, up to the file, is skipped. */
@@ -80,43 +105,80 @@ export class Conditions {
 
 	truthOf(expression: Syntax, depth = 0): Truth {
 		const node = unwrap(expression);
+		const isVersionTest = (): boolean => this.versionPlaces.has(node) || comparesReleases(node);
+		return this.truthOfTest(node, depth) ?? this.flags.truthAt(node) ?? (isVersionTest() ? "either" : undefined);
+	}
+
+	private truthOfTest(node: Syntax, depth: number): Truth {
 		const operator = operatorOf(node);
 		if (node.kind === "unary_expression" && operator === "!")
 			return not(this.truthOf(node.field("argument") as Syntax, depth));
-		if (node.kind === "binary_expression")
-			return this.truthOfBinary(node, operator ?? "", depth) ?? this.versionTest(node, depth);
+		if (node.kind === "binary_expression") return this.truthOfBinary(node, operator ?? "", depth);
 		const presence = this.presenceOf(node, depth);
 		if (presence && presence !== "defined") return presence === "either" ? presence : presence === "truthy";
 		if (depth >= DEEPEST_LOOKUP) return undefined;
-		if (node.kind === "call_expression") return this.truthOfCall(node, depth) ?? this.versionTest(node, depth);
+		if (node.kind === "call_expression") return this.truthOfCall(node, depth);
 		const constant = node.kind === "identifier" ? bindingOf(node)?.constant : undefined;
 		return constant && this.truthOf(constant, depth + 1);
 	}
 
 	private truthOfBinary(node: Syntax, operator: string, depth: number): Truth {
 		const [left, right] = [unwrap(node.field("left") as Syntax), unwrap(node.field("right") as Syntax)];
-		if (operator === "&&") return and(this.truthOf(left, depth), this.truthOf(right, depth));
+		if (operator === "&&") {
+			const [first, second] = [this.truthOf(left, depth), this.truthOf(right, depth)];
+			return first === undefined && second && this.isNullCheck(left) ? second : and(first, second);
+		}
 		if (operator === "||" || operator === "??")
 			return not(and(not(this.truthOf(left, depth)), not(this.truthOf(right, depth))));
 		if (operator === "in") return this.has(right, left);
 		if (operator === "instanceof") return this.presenceOf(left, depth) === "missing" ? false : undefined;
+		if (/^[<>]=?$/.test(operator)) return this.truthOfOrder(left, operator, right, depth);
 		if (!/^[=!]==?$/.test(operator)) return undefined;
 		const equal = this.equals(left, right, depth) ?? this.equals(right, left, depth);
 		return operator.startsWith("!") ? not(equal) : equal;
 	}
 
+	/** `registry && …` and the like say nothing about a pi: the object is always there. */
+	private isNullCheck(expression: Syntax): boolean {
+		const node = unwrap(expression);
+		const operator = operatorOf(node);
+		if (operator === "&&") return node.children.every((operand) => this.isNullCheck(operand));
+		if (/^(!!|typeof )|!==? ?(null|undefined)$/.test(node.text) && operator)
+			return this.isNullCheck(node.children[0] as Syntax);
+		return piTypesIn(this.flow.slot(node)).some(isAlwaysThere);
+	}
+
+	/** `missing?.length > 0`, and a minifier's `typeof name < "u"`. */
+	private truthOfOrder(left: Syntax, operator: string, right: Syntax, depth: number): Truth {
+		if (operatorOf(left) === "typeof" && stringValue(right) === "u") {
+			const presence = this.presenceOf(left.children[0] as Syntax, depth);
+			return !presence || presence === "either" ? presence : (presence === "missing") === (operator === ">");
+		}
+		const subject = operatorOf(left) === "??" && left.field("right")?.text === "0" ? left.field("left") : left;
+		const asksForSome = operator === ">" || (operator === ">=" && right.text !== "0");
+		return asksForSome && this.presenceOf(subject as Syntax, depth) === "missing" ? false : undefined;
+	}
+
 	private equals(subject: Syntax, other: Syntax, depth: number): Truth {
 		const isTypeof = subject.kind === "unary_expression" && operatorOf(subject) === "typeof";
 		const presence = this.presenceOf(isTypeof ? (subject.field("argument") as Syntax) : subject, depth);
-		if (!presence || presence === "either") return presence;
+		if (!presence) return this.flagEquals(subject, other);
+		if (presence === "either") return presence;
 		if (isTypeof ? stringValue(other) === "undefined" : isNullish(other)) return presence === "missing";
 		if (presence === "missing") return other.kind === "string" ? false : undefined;
 		return isTypeof && presence === "truthy" ? stringValue(other) === "function" : undefined;
 	}
 
+	private flagEquals(subject: Syntax, other: Syntax): Truth {
+		const truth = this.flags.truthAt(subject);
+		if (isNullish(other) || other.kind === "false") return not(truth);
+		return other.kind === "true" || truth === "either" ? truth : undefined;
+	}
+
 	private truthOfCall(call: Syntax, depth: number): Truth {
 		const [first, second] = argumentsOf(call);
 		if (first && isGlobal(calleeOf(call), "Boolean")) return this.truthOf(first, depth);
+		if (first && calleeOf(call)?.text === "Array.isArray" && this.presenceOf(first, depth) === "missing") return false;
 		// A helper such as `hasMethod(pi, "name")`, or `isFunction(pi.name)`.
 		const has = first && second && this.has(first, second);
 		if (has !== undefined) return has || "either";
@@ -151,42 +213,21 @@ export class Conditions {
 		const node = unwrap(expression);
 		const slot = flow.slot(node);
 		if ([...slot.values].some((value) => value.kind === "missing")) {
-			return flow.valuesIn(slot).every((value) => value.kind === "missing") ? "missing" : "either";
+			return flow.valuesIn(slot).every(({ kind }) => kind === "missing" || kind === "marker" || kind === "flag")
+				? "missing"
+				: "either";
 		}
 		const types = piTypesIn(slot);
 		const access = flow.accesses.get(node);
 		const members = access ? piTypesIn(access.receiver).map((type) => memberOf(flow.surface, type, access.name)) : [];
+		// Code looks at a private member only to tell releases apart.
+		if (access && members.some((member) => member?.internal) && piTypesIn(access.receiver).some(isAlwaysThere))
+			return "either";
 		if (members.some((member) => member?.optional)) return undefined;
 		if (types.length > 0 && types.every((type) => own(flow.surface, type)?.[RESULT])) return "truthy";
 		if (members.length > 0 && members.every((member) => member?.to === "string")) return "defined";
 		const constant = node.kind === "identifier" && depth < DEEPEST_LOOKUP ? bindingOf(node)?.constant : undefined;
 		return constant && this.presenceOf(constant, depth + 1);
-	}
-
-	/** A condition that depends on pi's `VERSION` export is there to pick the right API. */
-	private versionTest(node: Syntax, depth: number): Truth {
-		// However it got hold of the version, a comparison with a release number picks an API.
-		if (node.end - node.start < 200 && /["'][<>=^~\s]*\d+\.\d+\.\d+["']/.test(node.text)) return "either";
-		this.versionSites ??= [...this.flow.accesses.values()]
-			.filter(
-				({ name, receiver }) => name === "VERSION" && piTypesIn(receiver).some((type) => type.startsWith("module:")),
-			)
-			.flatMap((access) => placesReachedFrom(this.flow, access.node));
-		if (this.versionSites.length === 0 || depth > DEEPEST_LOOKUP) return undefined;
-		if (this.versionSites.some((site) => node.contains(site))) return "either";
-		const definitions = node
-			.findAll("identifier")
-			.flatMap(
-				(name) => bindingOf(name)?.declarations[0]?.parent?.closest((outer) => !outer.kind.endsWith("_pattern")) ?? [],
-			);
-		return definitions.some(
-			(definition) =>
-				!definition.contains(node) &&
-				definition.end - definition.start < 1000 &&
-				this.versionTest(definition, depth + 1),
-		)
-			? "either"
-			: undefined;
 	}
 }
 
@@ -195,7 +236,16 @@ export function placesReachedFrom(flow: Flow, node: Syntax): Syntax[] {
 	const marker = new Value("marker", node, "", Fuel.Data);
 	flow.add(flow.slot(node), marker);
 	flow.settle();
-	return marker.holders.flatMap((slot) => slot.node ?? []);
+	return placesOf([marker]);
+}
+
+function placesOf(values: Value[]): Syntax[] {
+	return values.flatMap(({ holders }) => holders.flatMap(({ node }) => node ?? []));
+}
+
+/** `pi`, a context, its parts, or a module of pi's. */
+export function isAlwaysThere(type: string): boolean {
+	return !!handleOf(type) || type.startsWith("module:");
 }
 
 function not(truth: Truth): Truth {

@@ -46,12 +46,13 @@ export class Flow extends Graph {
 	readonly handovers: Handover[] = [];
 	/** The calls of each of the extension's own functions, as far as they have been found. */
 	readonly callers = new Map<Syntax, Set<Syntax>>();
+	/** The one value of each surface type that has turned up. */
+	readonly piValues = new Map<string, Value>();
 	private readonly wiring: Wiring;
 	private readonly wired = new Set<Syntax>();
 	private readonly nodeSlots = new Map<Syntax, Slot>();
 	private readonly roleSlots = new Map<string, Map<object, Slot>>();
 	private readonly ownValues = new Map<ValueKind, Map<Syntax, Value>>();
-	private readonly piValues = new Map<string, Value>();
 	private readonly done = new Map<object, Set<unknown>>();
 
 	constructor(program: Program, surface: Surface, wiring: Wiring) {

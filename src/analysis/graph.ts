@@ -20,11 +20,12 @@ const FOLLOWING = 4;
 /**
  * - `pi`: something of pi's, of the surface type `name`.
  * - `missing`: the `undefined` that reading a name which pi lacks gives. `marker`: a value that a rule follows.
+ * - `flag`: the outcome of a feature test.
  * - `string`: a literal with the text `name`.
  * - The rest are the extension's own, made at `node`.
  */
 export type ValueKind =
-	"pi" | "missing" | "marker" | "string" | "function" | "object" | "list" | "class" | "instance" | "module";
+	"pi" | "missing" | "marker" | "flag" | "string" | "function" | "object" | "list" | "class" | "instance" | "module";
 
 export class Value {
 	readonly kind: ValueKind;
@@ -55,6 +56,8 @@ export class Slot {
 	reached = 0;
 	/** Stops `undefined` here: a default or another assignment takes over. */
 	replacesMissing = false;
+	/** Keeps a flag out: an operator decides anew whether the value here is true. */
+	combines = false;
 	targets?: Set<Slot>;
 	sources?: Slot[];
 	watchers?: ((value: Value) => void)[];
@@ -163,7 +166,10 @@ export class Graph {
 	}
 
 	private carry(value: Value, from: Slot, to: Slot): void {
-		const isStopped = from.replacesMissing && (value.kind === "missing" || value.kind === "marker");
+		const isStopped =
+			value.kind === "flag"
+				? from.replacesMissing || to.combines
+				: from.replacesMissing && (value.kind === "missing" || value.kind === "marker");
 		if ((value.fuel > 0 || to.wanted > 0) && !isStopped) this.add(to, value);
 	}
 

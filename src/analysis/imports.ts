@@ -53,7 +53,7 @@ export function importsOf(file: SourceFile): Import[] {
 			// The grammar takes some `import("x").Type` for code. A promise has only three members.
 			if (name === "import" && /^\s*\.\s*(?!then|catch|finally)\w/.test(file.text.slice(node.end, node.end + 40)))
 				continue;
-			const literal = constantString(argumentsOf(node)[0]);
+			const literal = constantString(argumentsOf(node)[0]) ?? urlBesideFile(argumentsOf(node)[0]);
 			if (literal) imports.push({ specifier: stringValue(literal) ?? "", literal, node });
 		}
 	}
@@ -74,6 +74,14 @@ function requireNames(file: SourceFile): Set<string> {
 		}
 	}
 	return names;
+}
+
+/** The path in `new URL("./file.ts", import.meta.url)`. */
+function urlBesideFile(node: Syntax | undefined): Syntax | undefined {
+	const before = /^(?:fileURLToPath\()?new URL\(\s*(?=["']\.[^"']*["'],\s*import\.meta\.url\s*\))/.exec(
+		node?.text ?? "",
+	);
+	return node && before ? node.descendantAt(node.start + before[0].length) : undefined;
 }
 
 function isType(node: Syntax): boolean {

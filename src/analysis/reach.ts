@@ -85,17 +85,31 @@ export class Reach {
 		if (this.factories.includes(definition) || this.exposed.has(definition)) return Exposure.Surfaces;
 		if (walk.seen.has(definition)) return Exposure.Unreachable;
 		walk.seen.add(definition);
+		const isInClass = definition.parent?.kind === "class_body";
+		if (this.isForOtherReleases(isInClass ? (definition.parent?.parent as Syntax) : definition))
+			return Exposure.Recovered;
 		const fromUses = worst(this.usesOf(definition), ({ node, isCalled }) => {
 			return this.climb(node, { ...walk, canBeCaught: walk.canBeCaught && isCalled, isCall: true });
 		});
 		// pi, or code that we cannot see, may call any method of an object that exists.
-		const isMethod = definition.parent?.kind === "class_body" && !definition.text.startsWith("private");
+		const isMethod = isInClass && !definition.text.startsWith("private");
 		const exposure =
 			fromUses === Exposure.Unreachable && isMethod
 				? this.climb(definition, { ...walk, canBeCaught: false })
 				: fromUses;
 		if (exposure === Exposure.Surfaces && walk.canBeCaught) this.exposed.add(definition);
 		return exposure;
+	}
+
+	/** Whether a function or class of this file alone is named only where a feature test rules it out. */
+	private isForOtherReleases(definition: Syntax): boolean {
+		const name = nameOf(definition);
+		const references = (name && bindingOf(name)?.references.filter((reference) => reference !== name)) || [];
+		return (
+			references.length > 0 &&
+			!isExported(definition) &&
+			references.every((reference) => this.conditions.isInSkippedBranch(reference))
+		);
 	}
 
 	/** The places that call a function or class, or pass it on to be called later. */
@@ -105,7 +119,7 @@ export class Reach {
 			return [{ node: definition, isCalled: true }];
 		const value = flow.make(isClass(definition) ? "class" : "function", definition);
 		const place = wrapped(definition);
-		const isNamed = definition.kind.endsWith("_declaration") || place.isField("variable_declarator", "value");
+		const isNamed = !!nameOf(definition);
 		if (!isNamed && this.handovers.has(definition)) return [{ node: definition, isCalled: false }];
 		flow.activate(value);
 		flow.settle();
@@ -124,8 +138,10 @@ export class Reach {
 			.get(definition.file)
 			?.some(({ statement }) => !statement || /^import\s*\*/.test(statement.text));
 		const isUnknownFactory = this.factories.length === 0;
-		return uses.length === 0 &&
-			(isUnknownFactory || (isTakenWhole && place.closest((node) => node.kind === "export_statement")))
+		const isNamedElsewhere = (): boolean =>
+			definition.parent?.text.startsWith("export default") ||
+			flow.program.files.some((file) => file !== definition.file && file.mentions(nameOf(definition)?.text ?? ""));
+		return uses.length === 0 && (isUnknownFactory || (isTakenWhole && isExported(definition) && isNamedElsewhere()))
 			? [{ node: definition, isCalled: false }]
 			: uses;
 	}
@@ -175,6 +191,17 @@ function worst<T>(items: T[], exposureOf: (item: T) => Exposure): Exposure {
 		if (result === Exposure.Surfaces) break;
 	}
 	return result;
+}
+
+function nameOf(definition: Syntax): Syntax | undefined {
+	if (definition.kind.endsWith("_declaration")) return definition.field("name");
+	const place = wrapped(definition);
+	return place.isField("variable_declarator", "value") ? place.parent?.field("name") : undefined;
+}
+
+function isExported(definition: Syntax): boolean {
+	const statement = definition.kind.endsWith("_declaration") ? definition : wrapped(definition).parent?.parent;
+	return statement?.parent?.kind === "export_statement";
 }
 
 /** An expression that names a function, as opposed to declaring, importing or exporting it. */

@@ -1,6 +1,6 @@
 // Tells a fallback that does the job from code that only gives up or reports.
 import { assignedTo, bindingOf } from "./scopes.ts";
-import { calleeOf, isNullish, memberName, parametersOf, type Syntax, unwrap } from "./syntax.ts";
+import { argumentsOf, calleeOf, isNullish, memberName, parametersOf, type Syntax, unwrap } from "./syntax.ts";
 
 /** What happens to an error: nobody can have one, a fallback takes over, it is dropped, or the user sees it. */
 export const Exposure = { Unreachable: 0, Recovered: 1, Swallowed: 2, Surfaces: 3 } as const;
@@ -20,32 +20,53 @@ export function statementsAfter(statement: Syntax): Syntax[] {
 }
 
 export function isConstant(node: Syntax | undefined): boolean {
-	const value = node && unwrap(node);
+	const written = node && unwrap(node);
+	const named = written?.kind === "identifier" ? bindingOf(written)?.constant : undefined;
+	const value = named ? unwrap(named) : written;
 	return (
 		!value ||
 		isNullish(value) ||
 		/^(string|number|true|false)$/.test(value.kind) ||
-		/^(\[\s*\]|\{\s*\})$/.test(value.text)
+		(!named && /^(\[\s*\]|\{\s*\}|![01])$/.test(value.text))
 	);
 }
 
+export function isFalsy(node: Syntax): boolean {
+	return isNullish(node) || /^(false|!1)$/.test(unwrap(node).text);
+}
+
+/** What a statement computes: the value that it returns, assigns or declares, or its expression. */
+function computedBy(statement: Syntax): Syntax | undefined {
+	const inner = /^(expression|return)_statement$/.test(statement.kind) ? statement.children[0] : statement;
+	const value = inner?.kind === "assignment_expression" ? inner.field("right") : inner;
+	return value && unwrap(value);
+}
+
 function isMessage(statement: Syntax): boolean {
-	const call = unwrap(statement.kind === "expression_statement" ? (statement.children[0] ?? statement) : statement);
-	const callee = call.kind === "call_expression" ? unwrap(calleeOf(call) ?? call) : undefined;
+	const call = computedBy(statement);
+	const callee = call?.kind === "call_expression" ? unwrap(calleeOf(call) ?? call) : undefined;
 	return (
 		!!callee &&
 		(/^(console|process\.std)/.test(callee.text) ||
-			/^(notify|log|warn|error|debug|info)$/.test(memberName(callee) ?? callee.text))
+			/^(notify|error|info|setStatus)$|^(log|warn|debug|trace)(?![a-z])|[a-z](Log|Warning|Debug)$/.test(
+				memberName(callee) ?? callee.text,
+			))
+	);
+}
+
+/** Whether a branch only throws, or tells the user and gives up. */
+export function complains(branch: Syntax | undefined): boolean {
+	const statements = statementsOf(branch);
+	return (
+		!statements.some(doesWork) &&
+		statements.some((statement) => statement.kind === "throw_statement" || isMessage(statement))
 	);
 }
 
 /** Whether a statement, or an arrow function's expression, does more than give up or say so. */
 export function doesWork(statement: Syntax): boolean {
 	if (/^(throw|continue|break|empty)_statement$/.test(statement.kind) || isMessage(statement)) return false;
-	if (statement.kind === "return_statement") return !isConstant(statement.children[0]);
-	const expression = statement.kind === "expression_statement" ? statement.children[0] : statement;
-	if (expression?.kind === "assignment_expression") return !isConstant(expression.field("right"));
-	return !isConstant(expression);
+	return !isConstant(computedBy(statement));
 }
 
 /** Whether other code takes over when `block`, a part of `statement`, does not get to run. */
@@ -60,42 +81,65 @@ export function isFollowedByAlternative(statement: Syntax, block: Syntax | undef
 	});
 }
 
-/** `body` is that of a `catch` clause or of a promise's `catch` callback. */
-function exposureOfHandler(body: Syntax | undefined, error: Syntax | undefined): Exposure {
-	const statements = statementsOf(body);
+/** The simple statements of a handler, out of their `if` and `try`. */
+function stepsOf(node: Syntax | undefined): Syntax[] {
+	return statementsOf(node).flatMap((statement) => {
+		if (statement.kind === "try_statement") return stepsOf(statement.field("body"));
+		if (statement.kind !== "if_statement") return [statement];
+		return [...stepsOf(statement.field("consequence")), ...stepsOf(statement.field("alternative"))];
+	});
+}
+
+/** `{ ok: false }`, `done(null)` or `fail("no key")`: it passes on only the news of a failure. */
+function onlyGivesUp(value: Syntax | undefined): boolean {
+	if (value?.kind === "object")
+		return value.children.every((entry) => entry.kind === "pair" && isConstant(entry.field("value")));
+	const args = value?.kind === "call_expression" ? argumentsOf(value) : [];
+	return args.every(isConstant) && args.some((argument) => isNullish(argument) || argument.text.includes(" "));
+}
+
+/** `body` is that of a `catch` clause or of a promise's `catch` callback, and `attempt` the code that it guards. */
+function exposureOfHandler(body: Syntax | undefined, error: Syntax | undefined, attempt: Syntax): Exposure {
+	const steps = stepsOf(body);
 	const mentions = (error?.kind === "identifier" && bindingOf(error)?.references) || [];
 	// `const message = error.message` carries the error on.
 	const derived = mentions.flatMap((mention) => {
 		const name = mention.closest((node) => node === body || node.kind === "variable_declarator")?.field("name");
 		return (name?.kind === "identifier" && body?.contains(name) && bindingOf(name)?.references) || [];
 	});
-	const carriesError = (statement: Syntax): boolean =>
-		[...mentions, ...derived].some((mention) => statement.contains(mention));
-	const work = statements.filter((statement) => doesWork(statement) && !carriesError(statement));
-	if (work.some((statement) => statement.kind === "return_statement" && statement.text.includes("(")))
-		return Exposure.Recovered;
-	const isShown = (statement: Syntax): boolean =>
-		statement.kind === "return_statement" || /\.notify\b/.test(statement.text);
-	if (
-		statements.some(
-			(statement) => statement.kind === "throw_statement" || (carriesError(statement) && isShown(statement)),
-		)
-	)
-		return Exposure.Surfaces;
-	return work.length > 0 ? Exposure.Recovered : Exposure.Swallowed;
+	const reports = steps.filter((step) => [...mentions, ...derived].some((mention) => step.contains(mention)));
+	const targetOf = (step: Syntax): string | undefined => step.children[0]?.field("left")?.text;
+	const work = steps.filter((step) => {
+		const target = targetOf(step);
+		const isBookkeeping = !!target && !attempt.text.includes(target);
+		return doesWork(step) && !reports.includes(step) && !onlyGivesUp(computedBy(step)) && !isBookkeeping;
+	});
+	const givesAValue = (step: Syntax): boolean => step.kind === "return_statement" || !!targetOf(step);
+	if (work.some((step) => givesAValue(step) && step.text.includes("("))) return Exposure.Recovered;
+	const isShown = (step: Syntax): boolean =>
+		step.kind === "throw_statement" ||
+		(reports.includes(step)
+			? step.kind === "return_statement" || /\.(notify|errorMessage)\b/.test(step.text)
+			: work.length === 0 && /\.notify\(.*["']error["']\s*\)/s.test(step.text));
+	if (steps.some(isShown)) return Exposure.Surfaces;
+	// A handler that keeps the error or hands it on is cleaning up after a failure.
+	const isFailure = reports.some((step) => step.kind === "expression_statement" && !isMessage(step));
+	return work.some((step) => givesAValue(step) || !isFailure) ? Exposure.Recovered : Exposure.Swallowed;
 }
 
 /** What becomes of an error that is thrown in `node`, as far as its parent decides. `isCall` is for one thrown in a function that it calls. */
 export function exposureAt(node: Syntax, isCall: boolean): Exposure {
 	const { parent } = node;
-	if (parent?.kind === "member_expression" && memberName(parent) === "catch") {
-		const callback = parent.parent?.field("arguments")?.children[0];
-		const error = callback && parametersOf(callback)[0];
-		return exposureOfHandler(callback?.field("body"), error?.field("pattern") ?? error);
+	const method = parent?.kind === "member_expression" ? memberName(parent) : undefined;
+	const callbacks = method === "catch" || method === "then" ? argumentsOf(parent?.parent as Syntax) : [];
+	const callback = callbacks[method === "then" ? 1 : 0];
+	if (callback) {
+		const [error] = parametersOf(callback);
+		return exposureOfHandler(callback.field("body"), error?.field("pattern") ?? error, node);
 	}
 	const handler = node.isField("try_statement", "body") ? parent?.field("handler") : undefined;
 	if (!parent || !handler) return Exposure.Surfaces;
-	const exposure = exposureOfHandler(handler.field("body"), handler.field("parameter"));
+	const exposure = exposureOfHandler(handler.field("body"), handler.field("parameter"), node);
 	if (node.children.length > NARROW)
 		return isCall || exposure === Exposure.Surfaces ? Exposure.Surfaces : Exposure.Swallowed;
 	return exposure === Exposure.Swallowed && isFollowedByAlternative(parent, node) ? Exposure.Recovered : exposure;

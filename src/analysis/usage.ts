@@ -1,8 +1,9 @@
 // How one extension uses one pi: the questions that checks ask of its source.
+import { spansOf } from "../model/history.ts";
 import { groupBy } from "../model/lists.ts";
-import { ANY_KEY, memberOf, own, RESULT, type Surface } from "../model/surface.ts";
+import { ANY_KEY, memberOf, own, RESULT, type Target } from "../model/surface.ts";
 import { type Consequence, consequenceOf, markMissing } from "./absence.ts";
-import { Conditions, placesReachedFrom } from "./conditions.ts";
+import { Conditions, isAlwaysThere, placesReachedFrom } from "./conditions.ts";
 import { type Access, type Flow, type Handover, hasFields, type PiCall, piTypesIn } from "./flow.ts";
 import { Fuel, type Value } from "./graph.ts";
 import type { Program } from "./imports.ts";
@@ -40,14 +41,14 @@ export class Usage {
 	private readonly compare: (a: { node?: Syntax }, b: { node?: Syntax }) => number;
 
 	/** `isWorthMarking` picks the missing names whose consequences will be asked for. */
-	constructor(program: Program, surface: Surface, isWorthMarking: (use: Use) => boolean) {
+	constructor(program: Program, { surface, version, history }: Target, isWorthMarking: (use: Use) => boolean) {
 		const { flow, factories } = trace(program, surface);
 		const fileOrder = new Map(program.files.map((file, index) => [file, index]));
 		const position = ({ node }: { node?: Syntax }): number =>
 			node ? (fileOrder.get(node.file) ?? 0) * 2 ** 32 + node.start : 0;
 		this.compare = (a, b) => position(a) - position(b);
 		this.flow = flow;
-		this.conditions = new Conditions(flow);
+		this.conditions = new Conditions(flow, version);
 		this.reach = new Reach(flow, this.conditions, factories);
 		this.uses = [...flow.accesses.values()]
 			.map((access) => ({ ...access, owners: piTypesIn(access.receiver).sort() }))
@@ -59,6 +60,11 @@ export class Usage {
 				this.missing.set(use, markMissing(flow, use.node));
 		}
 		flow.settle();
+		const isFeature = (use: Use): boolean =>
+			use.owners.some(
+				(owner) => isAlwaysThere(owner) && (this.missing.has(use) || spansOf(history, owner, use.name)[0]?.[0] !== 0),
+			);
+		this.conditions.findTests(this.uses.filter(isFeature).map(({ node }) => node));
 	}
 
 	/** Whether none of the receiver's types has the name on this pi. */

@@ -337,13 +337,29 @@ for (const [expected, faulty, healthy, before] of CASES) {
 	});
 }
 
-test("$NAME is sent as it stands by a pi from before it was expanded", async () => {
-	assert.deepEqual(await faultsIn(provider('apiKey: "$MY_KEY"'), "0.74.0"), ["warning changed-behaviour apiKey"]);
-});
+/** Code that is written for a later pi: the finding, the faulty code, and the healthy code. */
+const TOO_NEW = [
+	["warning changed-behaviour apiKey", provider('apiKey: "$MY_KEY"'), provider('apiKey: "MY_KEY"')],
+	["warning changed-behaviour apiKey", provider(`apiKey: \`$\${name}\``), provider("apiKey: name")],
+	[
+		"error changed-behaviour on",
+		loading('const stop = pi.on("turn_end", go); pi.on("agent_end", () => stop());'),
+		loading('const stop = pi.on("turn_end", go); pi.on("agent_end", () => stop?.());'),
+	],
+];
+
+for (const [expected, faulty, healthy] of TOO_NEW) {
+	test(`${expected}, on an older pi`, async () => {
+		assert.deepEqual(await faultsIn(faulty, "0.74.0"), [expected]);
+		assert.deepEqual(await faultsIn(healthy, "0.74.0"), []);
+		assert.deepEqual(await faultsIn(faulty), []);
+	});
+}
 
 test("every rule has a case", () => {
 	const untested = RULES.filter(
-		({ symbol }) => symbol !== "keybinding" && !CASES.some(([expected]) => expected.endsWith(` ${symbol}`)),
+		({ symbol }) =>
+			symbol !== "keybinding" && ![...CASES, ...TOO_NEW].some(([expected]) => expected.endsWith(` ${symbol}`)),
 	);
 	assert.deepEqual(untested, []);
 });

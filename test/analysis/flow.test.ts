@@ -115,6 +115,26 @@ const FOUND = {
 		},
 		KEY,
 	],
+	"a wrapper that uses apply": [
+		extension(
+			`const wrap = (fn) => function (...all) { return fn.apply(this, all); }; pi.on("turn_end", wrap((_, c) => ${use("c")}));`,
+		),
+		KEY,
+	],
+	"a bundler's helper that keeps names": [
+		`var d = Object.defineProperty, n = (t, v) => d(t, "name", { value: v }); export default n((pi) => pi.on("turn_end", n((_, c) => ${use("c")}, "h")), "e");`,
+		KEY,
+	],
+	"a map of subcommands": [command(`new Map([["a", (c) => ${use("c")}]]).get(args)(ctx);`), KEY],
+	"an enum of events": [`enum On { Fork = "session_fork" } ${extension("pi.on(On.Fork, () => go());")}`, EVENT],
+	"an import by URL": [
+		{
+			"index.ts":
+				'export default async (pi) => (await import(new URL("./main.ts", import.meta.url).href)).default(pi);',
+			"main.ts": command(use("ctx")),
+		},
+		KEY,
+	],
 	"export * in a barrel": [
 		{
 			"index.ts": command("AuthStorage.create();", 'import { AuthStorage } from "./host";'),
@@ -205,6 +225,13 @@ const QUIET = {
 		`const locked = (fn) => { const r = fn(); return r; }; locked(() => ctx); ${use("locked(() => other())")};`,
 	),
 	"a copy that supplies the name itself": command("const r = { ...ctx.modelRegistry, getApiKey() {} }; r.getApiKey();"),
+	"a handler with bound arguments": extension(
+		'const run = (api, text) => api.sendUserMessage(text.trim()); pi.registerCommand("c", { handler: run.bind(null, pi) });',
+	),
+	"an unused export of a namespace": {
+		"index.ts": command("tools.fine();", 'import * as tools from "./tools.ts";'),
+		"tools.ts": `import { AuthStorage } from "${AGENT}"; export function fine() {} export function unused() { AuthStorage.create(); }`,
+	},
 	"a polyfill": command("ctx.modelRegistry.getApiKey ??= () => 1; ctx.modelRegistry.getApiKey();"),
 	"a mark that it puts on pi's object": extension("pi.mine = () => 1; pi.mine();"),
 	"a subclass's own members": command(

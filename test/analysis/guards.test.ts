@@ -35,8 +35,30 @@ const CASES = {
 		`let key; try { key = r.getApiKey(); } catch {} key ??= ${NEW};`,
 		`try { ${NEW}; } catch { r.getApiKey(); }`,
 		`const old = () => r.getApiKey(); try { old(); } catch { ${NEW}; }`,
+		`const caps = { old: typeof r.getApiKey === "function" }; if (caps.old) r.getApiKey(); else ${NEW};`,
+		`let isOld = false; if (r.getApiKey) isOld = true; if (isOld) r.getApiKey(); else ${NEW};`,
+		`const get = (isOld) => (isOld ? r.getApiKey() : ${NEW}); get("getApiKey" in r);`,
+		`function isOld(x) { if (!x) return false; return !!x.getApiKey; } if (isOld(r)) r.getApiKey(); else ${NEW};`,
+		`class A { ok = !!r.getApiKey; go() { this.ok ? r.getApiKey() : ${NEW}; } } new A().go();`,
+		`const auth = r.getProviderAuth ? await r.getProviderAuth("a") : undefined; use(auth ? auth.key : r.getApiKey());`,
+		`const api = r.getApiKey ? "old" : "new"; if (api === "old") r.getApiKey(); else ${NEW};`,
+		`if (r && typeof r.getProviderAuth === "function") ${NEW}; else r.getApiKey();`,
+		`if (r.runtime) ${NEW}; else r.getApiKey();`,
+		`typeof r.getApiKey < "u" ? r.getApiKey() : ${NEW};`,
+		`const old = () => r.getApiKey(); const get = r.getApiKey ? old : mine; get();`,
+		`class Old { get() { r.getApiKey(); } } (r.getApiKey ? new Old() : mine).get();`,
+		`function atLeast(n) { const [, minor] = VERSION.split("."); if (!minor) return false; return minor >= n; } if (atLeast(63)) ${NEW}; else r.getApiKey();`,
+		`try { return r.getApiKey(); } catch (error) { if (isMissing(error)) return ${NEW}; throw error; }`,
+		`const old = async () => r.getApiKey(); await old().then(use, () => ${NEW});`,
+		"use({ getApiKey: (model) => r.getApiKey(model) });",
 	],
 	warning: [
+		"try { r.getApiKey(); } catch { return { ok: false }; }",
+		'try { r.getApiKey(); } catch { return fail("no key"); }',
+		"try { r.getApiKey(); } catch { failedAt = Date.now(); }",
+		"try { r.getApiKey(); } catch (error) { state.error = error; draw(); }",
+		"const old = async () => r.getApiKey(); old().then(done).catch(() => done(null));",
+		"use(r.getApiKey ? r.getApiKey() : undefined);",
 		"r.getApiKey?.();",
 		'const key = r.getApiKey?.() ?? "";',
 		"r.getApiKey && r.getApiKey();",
@@ -47,6 +69,14 @@ const CASES = {
 		"const old = async () => r.getApiKey(); await old().catch(() => {});",
 	],
 	error: [
+		'try { r.getApiKey(); } catch { ctx.ui.notify("No key", "error"); }',
+		"try { r.getApiKey(); } catch (error) { output.errorMessage = error.message; stream.end(); }",
+		'if (lt(VERSION, "0.50.0")) throw new Error("too old"); r.getApiKey();',
+		'if (config.version !== "1.0.0") return; r.getApiKey();',
+		'const reply = await fetch(url, { headers: { agent: "pi/" + VERSION } }); if (!reply.ok) return; r.getApiKey();',
+		"const canAsk = () => !!ctx.ui.select; if (args && canAsk()) return; r.getApiKey();",
+		"const isNew = !!r.getProviderAuth; const skip = args && isNew; if (skip) return; r.getApiKey();",
+		"let get; if (args) get = r.getApiKey; else get = r.getApiKey; get();",
 		"if (args) r.getApiKey();",
 		"ctx?.modelRegistry?.getApiKey();",
 		"if (r.getApiKeyForProvider) r.getApiKey();",
@@ -71,6 +101,9 @@ test("judges an import of a module that is too new by its guard", async () => {
 	assert.deepEqual(await on(`await ${compat};`), [`error missing-module ${AI}/compat`]);
 	assert.deepEqual(await on(`try { await ${compat}; } catch {}`), [`warning missing-module ${AI}/compat`]);
 	assert.deepEqual(await on(`await ${compat}.catch(() => ${root});`), []);
+	assert.deepEqual(await on(`(await ${compat}.catch(() => null)) ?? (await ${root});`), []);
+	assert.deepEqual(await on(`for (const load of [() => ${compat}, () => ${root}]) await attempt(load);`), []);
+	assert.deepEqual(await on(`await ${root}; await ${compat};`), [`error missing-module ${AI}/compat`]);
 	assert.deepEqual(await on(`try { await ${root}; } catch { await ${compat}; }`), []);
 	assert.deepEqual(
 		await on(`try { return await import("./new.ts"); } catch { return ${root}; }`, {
@@ -87,6 +120,11 @@ test("judges a member that is too new by what comes of it", async () => {
 		"error missing-member scopedModels",
 	]);
 	assert.deepEqual(await on('if (ctx.mode === "tui") show();'), ["warning missing-member mode"]);
+	assert.deepEqual(await on('if (ctx.mode !== "tui") return; show();'), ["error missing-member mode"]);
+	assert.deepEqual(await on('if (ctx.mode === "rpc") return; show();'), []);
+	assert.deepEqual(await on("if (ctx.isProjectTrusted?.() !== false) load();"), []);
+	assert.deepEqual(await on("use(Array.isArray(ctx.scopedModels) ? ctx.scopedModels.map(f) : all());"), []);
+	assert.deepEqual(await on("use((ctx.scopedModels?.length ?? 0) > 0 ? ctx.scopedModels.map(f) : all());"), []);
 	assert.deepEqual(await on('if (ctx.mode === undefined ? ctx.hasUI : ctx.mode === "tui") show();'), []);
 	assert.deepEqual(await on('if (ctx.mode && ctx.mode !== "tui") return; show();'), []);
 	assert.deepEqual(await on("const trusted = ctx.isProjectTrusted?.() ?? true;"), []);
@@ -110,6 +148,15 @@ test("judges a dead event by what else does its job", async () => {
 	]);
 	assert.deepEqual(await on('pi.on("agent_end", () => save()); pi.on("agent_settled", () => save());', "0.79.10"), []);
 	assert.deepEqual(await on('pi.on("agent_settled", () => save());', "0.79.10"), ["error missing-event agent_settled"]);
+	assert.deepEqual(await on('pi.on("agent_start", () => draw(1)); pi.on("agent_settled", () => draw(0));', "0.79.10"), [
+		"warning missing-event agent_settled",
+	]);
+	assert.deepEqual(await on('pi.on("agent_end", () => save()); pi.on("agent_settled", (e) => e.a++);', "0.79.10"), [
+		"error missing-event agent_settled",
+	]);
+	assert.deepEqual(await on('const host = pi as any; host.on("approval_asked", () => save());'), [
+		"warning missing-event approval_asked",
+	]);
 	assert.deepEqual(await on('pi.on("session_end", () => save());'), ["error missing-event session_end"]);
 });
 
@@ -143,6 +190,16 @@ test("a timer is stale unless shutdown can stop it or disarm it", async () => {
 		assert.deepEqual(await on(interval, shutdown), []);
 	assert.deepEqual(await on("setTimeout(() => ctx.cwd, 9);", ""), []);
 	assert.deepEqual(await on("setInterval(() => { try { ctx.cwd; } catch {} }, 9);", ""), []);
+});
+
+test("a context lives on where the replacement was cancelled", async () => {
+	const body = 'const { cancelled } = await ctx.newSession(); if (!cancelled) return; ctx.ui.notify("a");';
+	assert.deepEqual(await faultsIn(command(body)), []);
+});
+
+test("dates a method by its own class, not by one that took over some of its work", async () => {
+	const [fault] = (await factsOf(command("ctx.modelRegistry.complete();"), "0.80.10")).faults;
+	assert.match(fault.message, /^ctx.modelRegistry.complete needs pi 0.84.0,/);
 });
 
 test("says that only a command's context can replace the session", async () => {

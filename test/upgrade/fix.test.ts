@@ -63,6 +63,12 @@ test("leaves alone what is not certain", async () => {
 	const sources = [
 		extension('const NAME = "MY_API_KEY"; use(process.env[NAME]); pi.registerProvider("p", { apiKey: NAME });'),
 		extension('for (const name of ["session_fork"]) pi.on(name, () => a());'),
+		extension(
+			'const add = (name) => process.env[name] && pi.registerProvider("p", { apiKey: name }); add("MY_API_KEY");',
+		),
+		extension('pi.registerTool({ name: "t", inputSchema: schema, execute: (id, params) => find(params.query) });'),
+		command('ctx.modelRegistry.getApiKey("anthropic");'),
+		withAgent("const agent = new Agent(); const old = agent.streamFn; agent.streamFn = (...all) => old(...all);"),
 		command("createReadTool(env);", `import { createReadTool } from "${CORE}";`),
 		command("const r = ctx.modelRegistry; r.getApiKey ? r.getApiKey(m) : r.getApiKeyAndHeaders(m);"),
 	];

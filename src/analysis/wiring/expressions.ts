@@ -3,18 +3,9 @@ import { ELEMENT } from "../../model/surface.ts";
 import type { Flow } from "../flow.ts";
 import type { Slot, Value } from "../graph.ts";
 import { constantString } from "../imports.ts";
+import { isFalsy } from "../recovery.ts";
 import { assignedTo, type Binding, bindingOf, isGlobal, isVariable } from "../scopes.ts";
-import {
-	callOf,
-	headOf,
-	isNullish,
-	isOptional,
-	keyOf,
-	memberName,
-	operatorOf,
-	type Syntax,
-	stringValue,
-} from "../syntax.ts";
+import { callOf, headOf, isOptional, keyOf, memberName, operatorOf, type Syntax, stringValue } from "../syntax.ts";
 import { moduleSlot } from "./modules.ts";
 
 export function wireIdentifier(flow: Flow, node: Syntax): void {
@@ -40,8 +31,8 @@ export function variableSlot(flow: Flow, binding: Binding): Slot {
 			const [declaration] = binding.declarations;
 			const initial =
 				declaration?.parent?.kind === "variable_declarator" ? declaration.parent.field("value") : declaration;
-			slot.replacesMissing =
-				[initial, ...binding.writes.map(assignedTo)].filter((value) => value && !isNullish(value)).length > 1;
+			const values = [initial, ...binding.writes.map(assignedTo)];
+			slot.replacesMissing = new Set(values.flatMap((value) => (value && !isFalsy(value) ? value.text : []))).size > 1;
 			for (const reference of binding.references) flow.wire(reference);
 			if (binding.scope.kind === "program") flow.wire(declaration?.closest((node) => node.kind === "export_statement"));
 		});
@@ -56,6 +47,7 @@ export function wireString(flow: Flow, node: Syntax): void {
 
 export function wireBinary(flow: Flow, node: Syntax): void {
 	const operator = operatorOf(node);
+	flow.slot(node).combines = true;
 	if (operator === "??" || operator === "||") flow.edgeUnlessMissing(flow.slot(node.field("left")), flow.slot(node));
 	if (operator === "??" || operator === "||" || operator === "&&")
 		flow.edge(flow.slot(node.field("right")), flow.slot(node));

@@ -4,7 +4,16 @@ import { ELEMENT } from "../../model/surface.ts";
 import type { Flow } from "../flow.ts";
 import { Slot } from "../graph.ts";
 import { bindingOf } from "../scopes.ts";
-import { alternativesOf, calleeOf, parametersOf, returnsOf, type Syntax, unwrap, wrapped } from "../syntax.ts";
+import {
+	alternativesOf,
+	argumentsOf,
+	calleeOf,
+	parametersOf,
+	returnsOf,
+	type Syntax,
+	unwrap,
+	wrapped,
+} from "../syntax.ts";
 
 /** The slot of the argument at a position. */
 export type Arguments = (index: number) => Slot | undefined;
@@ -55,6 +64,8 @@ export function wireReturn(flow: Flow, fn: Syntax, returned: Syntax): void {
 
 function relayOf(fn: Syntax, node: Syntax, depth = 0): Relay | undefined {
 	const isCalled = node.kind === "call_expression";
+	const [target] = isCalled && definesProperty(node) ? argumentsOf(node) : [];
+	if (target) return relayOf(fn, target, depth);
 	const name = isCalled ? unwrap(calleeOf(node) ?? node) : node;
 	const binding = name.kind === "identifier" ? bindingOf(name) : undefined;
 	if (!binding || !fn.contains(binding.scope)) return undefined;
@@ -63,6 +74,13 @@ function relayOf(fn: Syntax, node: Syntax, depth = 0): Relay | undefined {
 	);
 	if (position >= 0) return { position, isCalled };
 	return !isCalled && depth < 2 && binding.constant ? relayOf(fn, unwrap(binding.constant), depth + 1) : undefined;
+}
+
+/** It returns its first argument. Bundlers wrap functions in it, under an alias, to keep their names. */
+function definesProperty(call: Syntax): boolean {
+	const callee = calleeOf(call);
+	const isAlias = callee?.kind === "identifier" && argumentsOf(call).length === 3;
+	return (isAlias ? bindingOf(callee)?.constant : callee)?.text === "Object.defineProperty";
 }
 
 const relays = new WeakMap<Syntax, Relay[]>();
@@ -116,8 +134,11 @@ function collectRest(flow: Flow, parameter: Syntax, args: Arguments): void {
 }
 
 /** The arguments as they are written at a call. Those after a spread come out of the spread list. */
-export function argumentSlots(flow: Flow, nodes: Syntax[]): Arguments {
-	const spreadAt = nodes.findIndex((node) => node.kind === "spread_element");
+export function argumentSlots(
+	flow: Flow,
+	nodes: Syntax[],
+	spreadAt = nodes.findIndex((node) => node.kind === "spread_element"),
+): Arguments {
 	return (index) => {
 		if (spreadAt < 0 || index < spreadAt) return nodes[index] && flow.slot(nodes[index]);
 		const slot = new Slot();

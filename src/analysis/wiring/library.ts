@@ -30,6 +30,11 @@ export function wireLibraryCall(flow: Flow, call: Syntax, callee: Syntax): void 
 	if (call.kind === "new_expression" && isGlobal(callee, "Map", "Set", "WeakMap", "WeakSet")) {
 		flow.onWanted(self, () => flow.make("list", call));
 		if (callee.text === "Set") flow.edgeUnlessMissing(flow.slot(args[0]), self);
+		else if (args[0]) {
+			const entry = new Slot();
+			flow.read(flow.slot(args[0]), ELEMENT, entry);
+			flow.read(entry, "1", flow.field(flow.make("list", call), ELEMENT));
+		}
 	} else if (isMember(callee)) {
 		const receiver = callee.field("object");
 		if (isGlobal(receiver, "Object", "Promise", "Array") && RETURNS_ITS_ARGUMENTS.test(callee.text)) {
@@ -73,7 +78,8 @@ function mergeInto(flow: Flow, target: Slot, source: Slot): void {
 function wireMethod(flow: Flow, call: Syntax, receiver: Slot, name: string): void {
 	const args = argumentsOf(call);
 	const self = flow.slot(call);
-	if (RETURNS_ITS_RECEIVER.test(name)) flow.edge(receiver, self);
+	// A function with bound arguments takes other parameters than the original.
+	if (RETURNS_ITS_RECEIVER.test(name) && args.length < 2) flow.edge(receiver, self);
 	if (name === "then" || name === "catch")
 		callBack(flow, flow.slot(args[0]), name === "then" ? receiver : new Slot(), self);
 	const isListMethod =
@@ -121,10 +127,18 @@ function wireGetters(flow: Flow, target: Syntax, getters: Syntax): void {
 		flow.write(flow.slot(target), keyOf(entry) ?? "", resultSlot(flow, entry.field("value") as Syntax));
 }
 
-/** For `fn.call(self, …)`: the function and its real arguments. */
-export function indirectCall(call: Syntax): { callee: Syntax | undefined; args: Syntax[] } | undefined {
-	const callee = unwrap(calleeOf(call) ?? call);
-	return isMember(callee) && memberName(callee) === "call"
-		? { callee: callee.field("object"), args: argumentsOf(call).slice(1) }
-		: undefined;
+export interface Invocation {
+	callee: Syntax;
+	args: Syntax[];
+	/** The position of the argument that is a list of the rest. */
+	spreadAt?: number;
+}
+
+/** For `fn.call(self, …)`, `fn.apply(self, list)` and `fn.bind(self, …)`: the function and its real arguments. */
+export function indirectCall(call: Syntax): Invocation | undefined {
+	const member = unwrap(calleeOf(call) ?? call);
+	const [name, callee] = isMember(member) ? [memberName(member), member.field("object")] : [];
+	const args = argumentsOf(call).slice(1);
+	if (callee && name === "apply") return { callee, args, spreadAt: 0 };
+	return callee && (name === "call" || (name === "bind" && args.length > 0)) ? { callee, args } : undefined;
 }

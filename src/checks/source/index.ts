@@ -36,7 +36,7 @@ export const SOURCE_CHECKS: SourceCheck[] = [
 
 export function checkSource(program: Program, past: Past, profile?: Profile): SourceFacts {
 	const { target } = past;
-	const usage = new Usage(program, target.surface, (use) => isWorthJudging(past, use));
+	const usage = new Usage(program, target, (use) => isWorthJudging(past, use));
 	const faults = SOURCE_CHECKS.flatMap((check) => [...check({ usage, target, past, profile })]);
 	return {
 		files: program.files.map(({ path }) => path),

@@ -1,5 +1,6 @@
 // The repairs of a vanished name that keep the code's meaning.
 import {
+	argumentsOf,
 	callOf,
 	hasModifier,
 	isFunction,
@@ -57,6 +58,8 @@ export function migrateName(
 		name === "getApiKey" &&
 		call &&
 		!isOptional(call) &&
+		// A provider's name calls for another method than a model does.
+		input.usage.stringsOf(argumentsOf(call)[0]).length === 0 &&
 		story.replacements.includes("getApiKeyAndHeaders")
 	) {
 		const unpack = insert(call.end, ".then((auth) => (auth.ok ? auth.apiKey : undefined))");

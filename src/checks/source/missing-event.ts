@@ -1,6 +1,7 @@
 // A handler for an event that this pi never emits. pi accepts any name without a word.
-import { Exposure } from "../../analysis/recovery.ts";
-import { calleeOf, memberName, type Syntax, unwrap } from "../../analysis/syntax.ts";
+import { doesWork, Exposure, statementsOf } from "../../analysis/recovery.ts";
+import { bindingOf, isGlobal } from "../../analysis/scopes.ts";
+import { argumentsOf, calleeOf, headOf, memberName, type Syntax, unwrap } from "../../analysis/syntax.ts";
 import type { Usage } from "../../analysis/usage.ts";
 import { SUBSCRIBE } from "../../analysis/wiring/pi.ts";
 import type { Fault, Severity } from "../../model/finding.ts";
@@ -64,6 +65,9 @@ function judge(input: SourceInput, dead: Subscription, story: Story, live: Subsc
 	const successors =
 		story.replacements.length > 0 ? live.filter(({ event }) => story.replacements.includes(event)) : isSlip ? [] : live;
 	const job = [...jobOf(usage, dead.args[1], 0)];
+	const isIdle =
+		job.length === 0 &&
+		usage.functionsOf(dead.args[1]).every((handler) => !statementsOf(handler.field("body")).some(doesWork));
 	// The extension's own functions say most about what a handler is for.
 	const ownSteps = job.filter((step) => typeof step !== "string");
 	const overlaps = successors.map(({ event, args }) => {
@@ -71,8 +75,8 @@ function judge(input: SourceInput, dead: Subscription, story: Story, live: Subsc
 		const share = (steps: Step[]): number => steps.filter((step) => done.has(step)).length / steps.length;
 		return {
 			event,
-			isSame: job.length === 0 || share(job) >= 0.75 || share(ownSteps) > 0.5,
-			isRelated: share(ownSteps) > 0,
+			isSame: isIdle || (canStandIn(event, dead.event) && (share(job) >= 0.75 || share(ownSteps) > 0.5)),
+			isRelated: share(ownSteps) > 0 || share(job) >= 0.75,
 		};
 	});
 	const hasSuccessor = story.replacements.length > 0;
@@ -81,22 +85,50 @@ function judge(input: SourceInput, dead: Subscription, story: Story, live: Subsc
 		return ["note", `The ${covering.event} handler does the same job.`];
 	const partial = overlaps.find(({ isRelated }) => hasSuccessor || (isRelated && story.status !== "removed"));
 	if (partial) return ["warning", `Its handler never runs, and the ${partial.event} handler does not do all its work.`];
-	// A cast or a `try` shows that the author knew the event to be absent from some hosts.
-	const isKnowing =
-		/\bas\b/.test(calleeOf(dead.call)?.text ?? "") ||
-		dead.args[0] !== dead.literal ||
-		dead.call.closest((node) => node.kind === "try_statement");
-	return [story.status !== "removed" && !isSlip && isKnowing ? "warning" : "error", "Its handler never runs."];
+	const isMeant =
+		story.status !== "removed" &&
+		!isSlip &&
+		(isKnowing(dead) || (story.status === "unknown" && isUnder(dead.call, "if_statement")));
+	return [isMeant ? "warning" : "error", "Its handler never runs."];
+}
+
+/** Handlers of a start and of an end often make the same calls, to opposite effect. */
+function canStandIn(live: string, dead: string): boolean {
+	return live !== "session_shutdown" && !(live.endsWith("_start") && /_(end|settled)$/.test(dead));
+}
+
+/** A cast, a silenced type error or a `try` shows that the author knew the event to be absent from some hosts. */
+function isKnowing({ call, args, literal }: Subscription): boolean {
+	const callee = unwrap(calleeOf(call) ?? call);
+	const receiver = headOf(callee) ?? callee;
+	const alias = receiver.kind === "identifier" ? bindingOf(receiver)?.constant : undefined;
+	return (
+		/\bas\b/.test(`${calleeOf(call)?.text} ${alias?.text}`) ||
+		args[0] !== literal ||
+		/@ts-(expect-error|ignore).*\s*$/.test(call.file.text.slice(Math.max(0, call.start - 200), call.start)) ||
+		isUnder(call, "try_statement")
+	);
+}
+
+function isUnder(node: Syntax, kind: string): boolean {
+	return !!node.closest((outer) => outer.kind === kind);
 }
 
 /** One of the extension's functions that is called, or the name of something else that is called or assigned to. */
 type Step = Syntax | string;
 
+function deferredBy(call: Syntax): Syntax | undefined {
+	const [callback] = argumentsOf(call);
+	return callback?.kind === "identifier" && isGlobal(calleeOf(call), "setTimeout") ? callback : undefined;
+}
+
 /** What a handler does, with what the extension's functions that it calls do, `depth` levels down. */
 function jobOf(usage: Usage, handler: Syntax | undefined, depth: number, job = new Set<Step>()): Set<Step> {
 	for (const fn of usage.functionsOf(handler)) {
 		for (const assignment of fn.findAll("assignment_expression")) job.add(`${assignment.field("left")?.text} =`);
-		for (const callee of fn.findAll("call_expression").map((call) => unwrap(calleeOf(call) ?? call))) {
+		for (const callee of fn
+			.findAll("call_expression")
+			.map((call) => unwrap(deferredBy(call) ?? calleeOf(call) ?? call))) {
 			const [called] = callee.kind === "identifier" ? usage.functionsOf(callee) : [];
 			const isNew = called && !job.has(called);
 			job.add(called ?? memberName(callee) ?? callee.text);

@@ -1,7 +1,7 @@
 // An import of a pi module that this pi's loader does not serve.
 import { isEvaluated, type ResolvedImport } from "../../analysis/imports.ts";
 import { Exposure } from "../../analysis/recovery.ts";
-import { stringValue } from "../../analysis/syntax.ts";
+import { type Syntax, stringValue, wrapped } from "../../analysis/syntax.ts";
 import type { Fault, Severity } from "../../model/finding.ts";
 import { MODULES, memberOf, moduleName, PUBLISHED } from "../../model/surface.ts";
 import { absenceOf, adviceFor, type SourceInput } from "./input.ts";
@@ -25,8 +25,9 @@ function* unserved(input: SourceInput, entry: ResolvedImport): Iterable<Fault> {
 	const { usage, target, past } = input;
 	const { specifier, literal, node } = entry;
 	// A type-only import of a subpath is fine: the types are published even where the code is not served.
-	const exposure = isEvaluated(entry) ? usage.reach.exposureOf(node) : Exposure.Unreachable;
-	if (exposure === Exposure.Unreachable) return;
+	const worst = isEvaluated(entry) ? usage.reach.exposureOf(node) : Exposure.Unreachable;
+	if (worst === Exposure.Unreachable) return;
+	const exposure = isOneOfSeveralTries(input, entry, worst) ? Exposure.Recovered : worst;
 	const story = past.storyOf(MODULES, specifier);
 	const absence =
 		story.status === "unknown"
@@ -49,6 +50,29 @@ function* unserved(input: SourceInput, entry: ResolvedImport): Iterable<Fault> {
 			? { advice: "Import from the package's root, or add the package to the extension's own dependencies." }
 			: adviceFor(input, MODULES, specifier, story)),
 	};
+}
+
+/** An `import()` that is caught, or chosen or put aside for later, beside one of the same package that works. */
+function isOneOfSeveralTries({ usage, target }: SourceInput, entry: ResolvedImport, exposure: Exposure): boolean {
+	const packageOf = (specifier: string): string | undefined => moduleName(specifier).split("/")[0];
+	const around = wrapped(entry.node).parent as Syntax;
+	const isChosen = around.kind === "ternary_expression";
+	const isPutAside =
+		entry.node.text.startsWith("import") &&
+		wrapped(entry.node) === entry.node &&
+		/^(arrow_function|variable_declarator)$/.test(around.kind);
+	const scope = isChosen ? around : around.closest(({ kind }) => kind === (isPutAside ? "statement_block" : "program"));
+	return (
+		!entry.statement &&
+		(isChosen || isPutAside || exposure === Exposure.Swallowed) &&
+		usage.flow.program.imports.some(
+			({ node, specifier, statement }) =>
+				!statement &&
+				scope?.contains(node) &&
+				packageOf(specifier) === packageOf(entry.specifier) &&
+				memberOf(target.surface, MODULES, specifier),
+		)
+	);
 }
 
 /** Code that resolves pi's packages by hand names their entry points in plain strings. What it does with them cannot be told. */

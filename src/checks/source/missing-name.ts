@@ -1,7 +1,15 @@
 // An export, method or property that this pi lacks: gone, too new, or never there.
 import type { Consequence, Effect } from "../../analysis/absence.ts";
 import { Exposure } from "../../analysis/recovery.ts";
-import { callOf, isFunction, isOptional, keyNodeOf, type Syntax } from "../../analysis/syntax.ts";
+import {
+	callOf,
+	enclosingFunction,
+	isFunction,
+	isOptional,
+	keyNodeOf,
+	keyOf,
+	type Syntax,
+} from "../../analysis/syntax.ts";
 import type { Use } from "../../analysis/usage.ts";
 import type { Fault, Severity } from "../../model/finding.ts";
 import { displayName, handleOf, type Past, type Story } from "../../model/past.ts";
@@ -13,6 +21,7 @@ import { SEVERITY_BY_EXPOSURE } from "./missing-module.ts";
 const OUTCOMES: Record<Effect, string> = {
 	throws: "Using it throws.",
 	"falls-back": "A fallback takes over.",
+	"gives-up": "It is undefined, so comparing it never matches, and this function always returns early.",
 	"never-matches": "It is undefined, so comparing it never matches.",
 	skips: "The code tests for it and has no fallback, so this feature silently does nothing.",
 	defaults: "A constant takes its place, so this feature silently does nothing.",
@@ -59,7 +68,10 @@ export function* missingName(input: SourceInput): Iterable<Fault> {
 			usesReplacement(input, story)
 		)
 			continue;
-		yield describe(input, use, "warning", "Assigning to it has no effect.", false);
+		const fault = describe(input, use, "warning", "Assigning to it has no effect.", false);
+		// Renaming only the write would bring a wrapper to life that calls the old name.
+		const isReadToo = usage.usesOf(owner, use.name).some(({ isWrite }) => !isWrite);
+		yield isReadToo ? { ...fault, migration: undefined } : fault;
 	}
 }
 
@@ -69,6 +81,7 @@ function severityOf(input: SourceInput, use: Use, { effect, exposure }: Conseque
 	const isExport = owner.startsWith("module:");
 	if (exposure === Exposure.Unreachable) return isExport && status === "removed" ? "note" : undefined;
 	if (effect === "throws") {
+		if (isUnusedForwarder(input, use)) return "note";
 		const severity = SEVERITY_BY_EXPOSURE[exposure];
 		// A name that no known pi has may be a fork's, behind a test that we cannot read.
 		const isInDoubt =
@@ -88,9 +101,17 @@ function severityOf(input: SourceInput, use: Use, { effect, exposure }: Conseque
 		return isDeliberate ? "note" : "warning";
 	}
 	if (member?.optional && usesReplacement(input, story)) return "note";
+	if (effect === "gives-up") return handleOf(owner) ? "error" : "warning";
 	// An optional field of plain data could always be undefined.
 	const isRelied = status === "removed" && (!member?.optional || isKnownInFull(input.target.surface, owner));
 	return effect === "leaks" && (isExport || isRelied) ? "error" : "warning";
+}
+
+/** A wrapper of pi's object passes on each method, whether or not anything asks for it. */
+function isUnusedForwarder({ usage }: SourceInput, { node, name }: Use): boolean {
+	const fn = enclosingFunction(node);
+	const entry = fn?.parent?.kind === "pair" ? fn.parent : fn;
+	return !!fn && entry?.parent?.kind === "object" && keyOf(entry) === name && !usage.flow.callers.has(fn);
 }
 
 function isConditional(node: Syntax): boolean {

@@ -75,10 +75,18 @@ function statementsRunAfter(call: Syntax, fn: Syntax): Syntax[] {
 	for (let node = call; node.parent && node.parent !== fn; node = node.parent) {
 		if (node.kind === "return_statement") break;
 		if (!/^(statement_block|switch_case|switch_default)$/.test(node.parent.kind)) continue;
-		later.push(...statementsAfter(node));
-		if (exits(node.parent.children.at(-1))) break;
+		const after = statementsAfter(node);
+		const end = after.findIndex(leavesUnlessCancelled);
+		later.push(...(end < 0 ? after : after.slice(0, end + 1)));
+		if (end >= 0 || exits(node.parent.children.at(-1))) break;
 	}
 	return later;
+}
+
+const NOT_CANCELLED = /![\w$.?]*cancelled\b/;
+
+function leavesUnlessCancelled(statement: Syntax): boolean {
+	return NOT_CANCELLED.test(statement.field("condition")?.text ?? "") && exits(statement.field("consequence"));
 }
 
 /** A cancelled replacement leaves the old session alive. */
@@ -87,7 +95,7 @@ function isForCancellation(node: Syntax, call: Syntax): boolean {
 		const condition = outer.parent?.field("condition");
 		if (!condition || condition === outer || condition.start < call.start || !/\bcancelled\b/.test(condition.text))
 			return false;
-		return /![\w$.?]*cancelled\b/.test(condition.text) !== (outer.parent?.field("consequence") === outer);
+		return NOT_CANCELLED.test(condition.text) !== (outer.parent?.field("consequence") === outer);
 	});
 }
 

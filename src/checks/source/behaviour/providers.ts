@@ -58,8 +58,11 @@ export const PROVIDER_RULES: Rule[] = [
 		severity: "warning",
 		message: "This pi does not expand $NAME in an apiKey. It sends the text itself as the key.",
 		advice: "Upgrade pi to 0.77.0 or later.",
-		match: (usage) =>
-			[...outdatedString(apiKeys, (text) => /^\$\{?(\w+)\}?$/.exec(text)?.[1])(usage)].map(({ node }) => ({ node })),
+		match: anyOf(
+			(usage) =>
+				[...outdatedString(apiKeys, (text) => /^\$\{?(\w+)\}?$/.exec(text)?.[1])(usage)].map(({ node }) => ({ node })),
+			where(apiKeys, ({ node }) => node.text.startsWith("`$${")),
+		),
 	},
 	{
 		version: "0.80.8",

@@ -1,6 +1,6 @@
 // A change in pi's behaviour as data, and the matchers that its rules are built from.
 import type { Value } from "../../../analysis/graph.ts";
-import { keyOf, operatorOf, type Syntax, wrapped } from "../../../analysis/syntax.ts";
+import { alternativesOf, keyOf, operatorOf, type Syntax, wrapped } from "../../../analysis/syntax.ts";
 import type { Usage } from "../../../analysis/usage.ts";
 import { entryOf } from "../../../analysis/wiring/objects.ts";
 import type { Edit, Severity } from "../../../model/finding.ts";
@@ -127,22 +127,21 @@ export function comparedWith(matcher: Matcher): Matcher {
 /** The string literals that a match can be, where `renewed` gives their new form. Code that also has the new form is written for both. */
 export function outdatedString(matcher: Matcher, renewed: (text: string) => string | undefined): Matcher {
 	return (usage) => {
-		const literals = [...matcher(usage)].flatMap(({ node }) => usage.stringsOf(node));
+		const places = [...matcher(usage)].map(({ node }) => node);
+		const literals = places.flatMap((node) => usage.stringsOf(node));
 		return literals.flatMap(({ name, node }) => {
 			const becomes = renewed(name);
 			if (!node || !becomes || literals.some((other) => other.name === becomes && other.node?.file === node.file))
 				return [];
-			return [{ node, becomes, edits: isUsedOnlyHere(node) ? [replaceString(node, becomes)] : undefined }];
+			return [{ node, becomes, edits: isUsedOnlyAt(usage, node, places) ? [replaceString(node, becomes)] : undefined }];
 		});
 	};
 }
 
-/** A constant may serve other purposes too, such as naming the variable in `process.env[NAME]`. */
-function isUsedOnlyHere(literal: Syntax): boolean {
-	const { parent } = wrapped(literal);
+/** A string that is passed around may serve other purposes too, such as naming the variable in `process.env[name]`. */
+function isUsedOnlyAt(usage: Usage, literal: Syntax, places: Syntax[]): boolean {
 	return (
-		parent?.kind !== "variable_declarator" &&
-		parent?.kind !== "array" &&
-		(parent?.kind !== "pair" || /^(apiKey|provider)$/.test(keyOf(parent) ?? ""))
+		places.flatMap(alternativesOf).includes(literal) &&
+		!usage.placesReachedFrom(literal).some((place) => place.isField("subscript_expression", "index"))
 	);
 }

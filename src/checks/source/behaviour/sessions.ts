@@ -15,6 +15,7 @@ import {
 	wrapped,
 } from "../../../analysis/syntax.ts";
 import type { Usage } from "../../../analysis/usage.ts";
+import { SUBSCRIBE } from "../../../analysis/wiring/pi.ts";
 import { holdsObjects } from "../wrong-argument.ts";
 import {
 	anyOf,
@@ -42,6 +43,20 @@ export const SESSION_RULES: Rule[] = [
 		advice: "Handle null.",
 		snippet: ["usage.percent.toFixed()", 'usage.percent?.toFixed() ?? "?"'],
 		match: anyOf(throwsIfAbsent("ContextUsage", "percent"), throwsIfAbsent("ContextUsage", "tokens")),
+	},
+	{
+		version: "0.86.0",
+		onOlderPi: true,
+		symbol: "on",
+		severity: "error",
+		message: "On this pi, pi.on() returns nothing, so calling its result to unsubscribe throws.",
+		advice: "Upgrade pi to 0.86.0 or later, or call it with ?.().",
+		match: (usage) =>
+			usage.callsOf(SUBSCRIBE).flatMap(({ node }) => {
+				if (node.parent?.kind === "expression_statement") return [];
+				const { effect, exposure, site } = usage.consequenceIfAbsent(node);
+				return effect === "throws" && exposure >= Exposure.Swallowed ? [{ node: site }] : [];
+			}),
 	},
 	{
 		version: "0.53.0",

@@ -1,5 +1,5 @@
 // Changes to tools, commands and flags.
-import { bindingOf } from "../../../analysis/scopes.ts";
+import { bindingOf, namesInPattern } from "../../../analysis/scopes.ts";
 import {
 	alternativesOf,
 	callOf,
@@ -102,12 +102,10 @@ export const TOOL_RULES: Rule[] = [
 		match: (usage) =>
 			[...lacking("ToolDefinition", "parameters")(usage)]
 				.filter(({ node }) => entryOf(usage.flow.make("object", node), "execute"))
-				.map(({ node }) => ({
-					node,
-					edits: [
-						insert(node.start + 1, `${/^\{(\s*)/.exec(node.text)?.[1]}parameters: { type: "object", properties: {} },`),
-					],
-				})),
+				.map(({ node }) => {
+					const schema = `${/^\{(\s*)/.exec(node.text)?.[1]}parameters: { type: "object", properties: {} },`;
+					return { node, edits: readsArguments(usage, node) ? undefined : [insert(node.start + 1, schema)] };
+				}),
 	},
 	{
 		version: "0.99.2",
@@ -153,6 +151,12 @@ export const TOOL_RULES: Rule[] = [
 		match: reads(/./, "reachesTools"),
 	},
 ];
+
+function readsArguments(usage: Usage, tool: Syntax): boolean {
+	const execute = usage.valueAt(usage.flow.make("object", tool), "execute");
+	const names = usage.functionsOf(execute).flatMap((fn) => namesInPattern(parametersOf(fn)[1]));
+	return names.some((name) => (bindingOf(name)?.references.length ?? 0) > 1);
+}
 
 /** Told by what is done with each argument, whatever it is called. */
 function* oldArgumentOrder(usage: Usage): Iterable<Hit> {
