@@ -53,6 +53,7 @@ test("explain prints a code's page, an API's history, or what was probably meant
 		/^session_switch \(event\)\n- In pi since 0\.50\.\d+ or earlier\.\n- Removed in pi 0\.65\.0\.\n- Use session_start\./,
 	);
 	assert.match((await explain("ctx.isProjectTrusted")).stdout, /Added after pi 0\.79\.0, by 0\.79\.1\.\n- It is in pi/);
+	assert.deepEqual((await explain("AuthStorage")).stdout.match(/^\w.*/gm), ["AuthStorage (export of pi-coding-agent)"]);
 	const { exit, stderr } = await explain("mising-member");
 	assert.deepEqual([exit, stderr.includes('Did you mean "missing-member"?')], [2, true]);
 });

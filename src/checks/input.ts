@@ -1,5 +1,6 @@
 // What the checks of loads and contracts are given. They see all the extensions together.
-import type { Registry } from "../model/contract.ts";
+import { join } from "node:path";
+import { REGISTRY_FILE, type Registry } from "../model/contract.ts";
 import type { Examined } from "../model/extension.ts";
 import type { Fault, Location } from "../model/finding.ts";
 import type { BuiltIns, Host } from "../model/host.ts";
@@ -38,4 +39,11 @@ export function locateRegistration({ sources, entries, path }: Examined, capabil
 		registrations.find((entry) => entry.capability === capability) ??
 		registrations.find((entry) => matchesCapability(entry.capability, capability));
 	return found?.location ?? { file: entries[0]?.path ?? path, line: 1, column: 1 };
+}
+
+/** The command that writes this extension's contract, for advice. */
+export function syncCommand({ contract, scope, package: info }: Examined, option?: "--prune"): string {
+	const isAuthors = !!info && contract?.registry.file === join(info.root, REGISTRY_FILE);
+	const target = (contract?.registry.owner ?? scope) === "user" ? "--user" : isAuthors && ".";
+	return `\`${["pi-contract-doctor sync", target, option].filter(Boolean).join(" ")}\``;
 }

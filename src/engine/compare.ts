@@ -104,7 +104,7 @@ function entriesBetween(from: Outcome, to: Outcome): Comparison["changelog"] {
 
 function updatesFor({ extensions }: Report, introduced: Finding[]): Promise<Comparison["updates"]> {
 	const broken = extensions.filter(({ id }) =>
-		introduced.some((finding) => finding.extension === id && isError(finding)),
+		introduced.some(({ extension, code }) => extension === id && code !== "deprecated-api"),
 	);
 	const packages = new Map(
 		broken.flatMap(({ package: info }) =>

@@ -31,7 +31,9 @@ export function historyOfName(written: string): string | undefined {
 			.map((type): [string, string] => [type, written]),
 	];
 
-	const stories = places.flatMap(([type, name]) => {
+	// A name from before the history's first release is known only from the changelog, which does not say where it was.
+	const seen = places.filter((place) => lifetimeOf(history, ...place).length > 0);
+	const stories = (seen.length > 0 ? seen : places.slice(0, 1)).flatMap(([type, name]) => {
 		const spans = lifetimeOf(history, type, name);
 		const member = memberOf(past.target.surface, type, name);
 		const story = member ? undefined : past.storyOf(type, name);
@@ -50,13 +52,15 @@ export function historyOfName(written: string): string | undefined {
 				.map(({ version, text }) => `${version}: ${text}`),
 		];
 		const kind =
-			type === EVENTS
-				? "event"
-				: type === MODULES
-					? "module"
-					: type.startsWith("module:")
-						? `export of ${type.slice("module:".length)}`
-						: "member";
+			spans.length === 0
+				? "known from the changelog"
+				: type === EVENTS
+					? "event"
+					: type === MODULES
+						? "module"
+						: type.startsWith("module:")
+							? `export of ${type.slice("module:".length)}`
+							: "member";
 		return [
 			{
 				title: `${displayName(type, name)} (${kind})`,

@@ -12,6 +12,7 @@ import { type Fault, isError } from "../model/finding.ts";
 import { type Host, OLDEST_LOADABLE_PI, PI_PACKAGE } from "../model/host.ts";
 import { unique } from "../model/lists.ts";
 import type { Bound, Report, SupportedRange } from "../model/report.ts";
+import { oneLine } from "../model/text.ts";
 import { relativePath } from "../platform/files.ts";
 import { outcomeOf } from "./check.ts";
 import { jobOf } from "./examine.ts";
@@ -46,6 +47,7 @@ export async function range(options: CheckOptions & { write?: boolean }): Promis
 	const extensions = facts.extensions.filter(({ sources, unchecked }) => sources.length > 0 && !unchecked);
 	const trials = new Map<Examined, Trial[]>();
 	for (const extension of extensions) {
+		if (!options.static) options.onProgress?.(`Analysing ${oneLine(extension.id)} for ${known.length} releases…`);
 		const timeline = await faultsAcross(setting.workspace, extension, known, job.parsed);
 		trials.set(
 			extension,

@@ -29,7 +29,7 @@ export async function faultsAcross(
 			for (const version of versions) {
 				const target = remember(targets, version, () => targetOf(shippedInstall(version)));
 				if (previous && looksTheSame(previous.target, target, previous.asked)) {
-					faults.push(faults.at(-1) ?? []);
+					faults.push((faults.at(-1) ?? []).map((fault) => restated(fault, version)));
 					continue;
 				}
 				const asked = new Map<string, Set<string>>();
@@ -44,6 +44,11 @@ export async function faultsAcross(
 			timeline[index]?.push(...faults.filter((fault) => !ignoreFor(extension, fault)));
 	}
 	return timeline;
+}
+
+/** A message names the release that it is about. */
+function restated(fault: Fault, version: string): Fault {
+	return { ...fault, message: fault.message.replace(/(?<=this is |exist in pi |^pi )\d+\.\d+\.\d+/, version) };
 }
 
 /** The same surface, noting each member that is looked up. */

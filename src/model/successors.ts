@@ -11,7 +11,6 @@ export interface Successor {
 	isRename?: true;
 }
 
-const TRANSCRIPT = { version: "0.86.0", use: ["getCurrentSystemPrompt", "getCurrentTools", "normalizeContext"] };
 const SESSION_OPTIONS: Successor = {
 	version: "0.80.8",
 	use: ["modelRuntime"],
@@ -63,10 +62,15 @@ export const SUCCESSORS: Record<string, Successor> = {
 	"AgentOptions.streamFunction": { version: "0.81.1", use: ["streamFn"], isRename: true },
 	".shouldStopAfterTurn": STOP_HOOK,
 	"TranscriptContext.systemPrompt": {
-		...TRANSCRIPT,
+		version: "0.86.0",
+		use: ["getCurrentSystemPrompt", "normalizeContext"],
 		snippet: ["context.systemPrompt", "getCurrentSystemPrompt(context.messages)"],
 	},
-	"TranscriptContext.tools": { ...TRANSCRIPT, snippet: ["context.tools", "getCurrentTools(context.messages)"] },
+	"TranscriptContext.tools": {
+		version: "0.86.0",
+		use: ["getCurrentTools", "normalizeContext"],
+		snippet: ["context.tools", "getCurrentTools(context.messages)"],
+	},
 	"RefreshModelsContext.store": {
 		version: "0.84.0",
 		use: ["stored", "publish"],

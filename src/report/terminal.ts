@@ -34,9 +34,7 @@ export class Terminal {
 		const safe = inert(text).replaceAll("\t", "  ");
 		const room = this.width - lead.length;
 		const fits = safe.split("\n").every((line) => line.length <= room && /^[ -\u04ff\u2010-\u2026]*$/.test(line));
-		const lines = (fits ? safe : (load("wrap-ansi") as typeof import("wrap-ansi"))(safe, room, { hard: true })).split(
-			"\n",
-		);
+		const lines = (fits ? safe : fold(safe, room)).split("\n");
 		// GitHub Actions runs a line of output that starts with `::`, or holds `##[`, as a command.
 		return lines
 			.map(
@@ -46,6 +44,12 @@ export class Terminal {
 			)
 			.join("\n");
 	}
+}
+
+/** A command in backticks stays on one line where it fits, so that it can be copied. */
+function fold(text: string, width: number): string {
+	const joined = text.replace(/`[^`\n]+`/g, (code) => (code.length < width ? code.replaceAll(" ", "\u00a0") : code));
+	return (load("wrap-ansi") as typeof import("wrap-ansi"))(joined, width, { hard: true }).replaceAll("\u00a0", " ");
 }
 
 /** A path from the report, from the home folder where that is shorter. */

@@ -1,11 +1,14 @@
 // The report for people: the verdict, a table of the extensions, then each fault once.
+import { type Finding, isError } from "../model/finding.ts";
 import { groupBy } from "../model/lists.ts";
 import type { ExtensionReport, Report, Verdict } from "../model/report.ts";
-import { count, oneLine, shellWord } from "../model/text.ts";
+import { count, oneLine } from "../model/text.ts";
+import { cacheFolder } from "../platform/cache.ts";
+import { isInside } from "../platform/files.ts";
 import { NAME } from "../platform/self.ts";
 import { showFinding } from "./finding.ts";
 import { load, type Style, showPath, type Terminal } from "./terminal.ts";
-import { findingsToShow, headline, totals } from "./words.ts";
+import { findingsToShow, headline, piCommand, totals } from "./words.ts";
 
 const STYLES: Record<Verdict, Style> = { ok: "green", "at-risk": "yellow", broken: "red", unchecked: "dim" };
 /** A load below this is not worth a mention. */
@@ -22,7 +25,9 @@ export function showHeadline(terminal: Terminal, report: Report): string {
 		!ok ? "red" : isClean ? "green" : "yellow",
 		terminal.wrap(oneLine(headline(report)), !ok ? "✖ " : isClean ? "✔ " : "! "),
 	);
-	return pi?.path ? `${verdict}\n${terminal.paint("dim", terminal.wrap(showPath(pi.path), "  "))}` : verdict;
+	if (!pi?.path) return verdict;
+	const place = isInside(cacheFolder(), pi.path) ? "A copy in the doctor's cache" : showPath(pi.path);
+	return `${verdict}\n${terminal.paint("dim", terminal.wrap(place, "  "))}`;
 }
 
 /** What was not checked, and why. */
@@ -95,19 +100,31 @@ function slowest(extensions: ExtensionReport[]): string[] {
 
 function nextSteps({ findings, extensions }: Report): string[] {
 	const fixable = findings.filter((finding) => finding.fixable && finding.severity !== "note");
-	const packages = extensions.flatMap(({ verdict, package: info }) =>
-		verdict === "broken" && info?.source ? [shellWord(oneLine(info.source))] : [],
-	);
-	const uncontracted = extensions.filter(({ id }) =>
-		findings.some((finding) => finding.code === "uncontracted" && finding.extension === id),
+	const findingsOf = groupBy(findings, ({ extension }) => extension);
+	const has = ({ id }: ExtensionReport, test: (finding: Finding) => unknown): boolean =>
+		!!findingsOf.get(id)?.some(test);
+	// A newer release does not help a package that is already too new for this pi.
+	const outdated = extensions.filter((extension) => has(extension, (finding) => isError(finding) && !finding.addedIn));
+	// `sync` cannot describe an extension that does not load.
+	const uncontracted = extensions.filter(
+		(extension) =>
+			has(extension, ({ code }) => code === "uncontracted") && !has(extension, ({ code }) => code.startsWith("load-")),
 	);
 	return [
 		...(fixable.length > 0 ? [`\`${NAME} fix\` can repair ${fixable.length} of these.`] : []),
-		...[...new Set(packages)].map(
-			(source) => `${source} is an installed package: try \`pi update ${source}\`, or \`pi remove ${source}\`.`,
-		),
+		...new Set(outdated.flatMap(renewalOf)),
 		...[...groupBy(uncontracted, ({ scope }) => scope)].map(([scope, group]) => {
 			return `${count(group.length, `${scope} extension`)} ${group.length === 1 ? "has" : "have"} no contract. \`${NAME} sync${scope === "user" ? " --user" : ""}\` writes ${group.length === 1 ? "it" : "them"}.`;
 		}),
 	];
+}
+
+function renewalOf({ package: info, scope }: ExtensionReport): string[] {
+	if (!info?.source) return [];
+	const { name, source } = info;
+	// `pi update` leaves a pinned npm version as it is.
+	const renew = source.startsWith("npm:")
+		? piCommand("install", `${source}@latest`, scope)
+		: piCommand("update", source);
+	return [`${oneLine(name)} is an installed package: try ${renew}, or ${piCommand("remove", source, scope)}.`];
 }

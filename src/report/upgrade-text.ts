@@ -2,11 +2,13 @@
 import gt from "semver/functions/gt.js";
 import valid from "semver/functions/valid.js";
 import type { Finding } from "../model/finding.ts";
+import { unique } from "../model/lists.ts";
 import type { Comparison, Migrated, Repair, Report, SupportedRange } from "../model/report.ts";
 import { count, inert, oneLine, shorten } from "../model/text.ts";
 import { showFinding } from "./finding.ts";
 import { showLocation, type Terminal } from "./terminal.ts";
 import { paragraphs, showGaps, showHeadline } from "./text.ts";
+import { piCommand } from "./words.ts";
 
 function list(terminal: Terminal, title: string, items: string[]): string | false {
 	return (
@@ -21,11 +23,12 @@ function briefly({ extension, code, symbol, location }: Finding): string {
 	return `${extension ?? "set-up"}: ${code}${symbol ? ` ${symbol}` : ""}${location ? `, ${showLocation(location)}` : ""}`;
 }
 
-function aboutUpdate({ package: name, installed, latest }: Comparison["updates"][number]): string {
+function aboutUpdate({ package: name, installed, latest }: Comparison["updates"][number], report: Report): string {
+	const scope = report.extensions.find((extension) => extension.package?.name === name)?.scope;
 	if (!latest) return `${name} ${installed}: npm could not be asked for a newer release.`;
 	const isNewer = valid(latest) && valid(installed) && gt(latest, installed);
 	return isNewer
-		? `${name} ${installed}: ${latest} is published. Run \`pi install npm:${name}@${latest}\`, then compare again.`
+		? `${name} ${installed}: ${latest} is published. Run ${piCommand("install", `npm:${name}@${latest}`, scope)}, then compare again.`
 		: `${name} ${installed}: no newer release is published.`;
 }
 
@@ -66,7 +69,11 @@ export function comparisonText(terminal: Terminal, report: Report, comparison: C
 			"Changelog entries that touch this code:",
 			changelog.map(({ version, text, extensions }) => `${version} (${extensions.join(", ")}): ${shorten(text, 220)}`),
 		),
-		list(terminal, "Installed packages:", updates.map(aboutUpdate)),
+		list(
+			terminal,
+			"Installed packages:",
+			updates.map((update) => aboutUpdate(update, report)),
+		),
 		fixable > 0 &&
 			terminal.wrap(`\`pi-contract-doctor fix --pi ${report.pi?.version}\` can repair ${fixable} of these.`),
 		showGaps(terminal, report),
@@ -114,7 +121,11 @@ export function repairText(
 		[...(written ? [] : migrated), ...heldBack].some(
 			({ symbol, location }) => symbol === finding.symbol && location.file === finding.location?.file,
 		);
-	const manual = report.findings.filter((finding) => finding.severity !== "note" && !isCovered(finding));
+	const isInstalled = (id: string | null): boolean =>
+		report.extensions.some((extension) => extension.id === id && extension.package?.installed);
+	const remaining = report.findings.filter((finding) => finding.severity !== "note" && !isCovered(finding));
+	const manual = remaining.filter(({ extension }) => !isInstalled(extension));
+	const packages = unique(remaining.map(({ extension }) => extension)).filter(isInstalled);
 	const amount = count(migrated.length, "migration");
 	const outcome =
 		undoneBy.length > 0
@@ -135,6 +146,10 @@ export function repairText(
 			"These need a person:",
 			manual.map((finding) => `${briefly(finding)}. ${finding.advice}`),
 		),
+		packages.length > 0 &&
+			terminal.wrap(
+				oneLine(`Installed packages are never changed. Look for newer releases of ${packages.join(", ")}.`),
+			),
 		showGaps(terminal, report),
 	]);
 }

@@ -1,23 +1,21 @@
 // The sentences that several formats share.
 import gte from "semver/functions/gte.js";
-import type { Finding } from "../model/finding.ts";
+import type { Scope } from "../model/extension.ts";
+import { type Finding, isError } from "../model/finding.ts";
+import { unique } from "../model/lists.ts";
 import type { Report } from "../model/report.ts";
-import { count } from "../model/text.ts";
+import { count, oneLine, shellWord } from "../model/text.ts";
 
 export function headline(report: Report): string {
 	const { summary, pi, comparison, error, ok } = report;
 	if (!pi) return "Could not check.";
 	if (comparison) {
 		const move = `${gte(pi.version, comparison.from.version) ? "upgrade" : "downgrade"} from pi ${comparison.from.version} to ${pi.version}`;
-		const stopping = new Set(
-			comparison.introduced
-				.filter(({ severity }) => severity === "error")
-				.map(({ extension }) => extension ?? "the registry"),
-		);
-		if (stopping.size > 0) return `Not safe to ${move}: it breaks ${[...stopping].join(", ")}.`;
-		return error
-			? `Could not tell whether it is safe to ${move}.`
-			: `Safe to ${move}${comparison.introduced.length > 0 ? `, with ${count(comparison.introduced.length, "new warning")}` : ""}.`;
+		const { introduced } = comparison;
+		if (introduced.some(isError)) return `Not safe to ${move}: it breaks ${ownersOf(introduced.filter(isError))}.`;
+		if (error) return `Could not tell whether it is safe to ${move}.`;
+		const warnings = `, with ${count(introduced.length, "new warning")} for ${ownersOf(introduced)}`;
+		return `Safe to ${move}${introduced.length > 0 ? warnings : ""}.`;
 	}
 	const all = count(summary.extensions, "extension");
 	const on = `on pi ${pi.version}`;
@@ -30,6 +28,15 @@ export function headline(report: Report): string {
 		? `No errors in the source of ${all}`
 		: `${all} ${summary.extensions === 1 ? "works" : "work"}`;
 	return `${state} ${on}${summary.atRisk > 0 ? `, ${summary.atRisk} with warnings` : ""}.`;
+}
+
+function ownersOf(findings: Finding[]): string {
+	return unique(findings.map(({ extension }) => extension ?? "the registry")).join(", ");
+}
+
+/** One of pi's package commands, ready to paste. */
+export function piCommand(verb: string, source: string, scope?: Scope): string {
+	return `\`pi ${verb}${scope === "project" ? " -l" : ""} ${shellWord(oneLine(source))}\``;
 }
 
 /** What a reader of this report should act on: for a comparison, only what the move introduces. */

@@ -125,3 +125,20 @@ test("a package name stays one word in a suggested command", async () => {
 	const { report } = await box.json(["--static"]);
 	assert.match(report.findings[0].advice, /^Run `pi install 'npm:a; echo '\\''b'\\'''`/);
 });
+
+test("advice names the sync that reaches the registry, and the pi command that renews a package", async () => {
+	const box = new Sandbox({
+		"~/.pi/agent/extensions/mine.ts": withCommand("mine"),
+		"~/.pi/agent/extensions/contracts.json": registry({ mine: { provides: [] } }),
+		".pi/settings.json": { packages: ["npm:kit@1.0.0"] },
+		".pi/npm/node_modules/kit/package.json": { name: "kit", version: "1.0.0", pi: { extensions: ["kit.ts"] } },
+		".pi/npm/node_modules/kit/kit.ts": withCommand("kit", DEAD_EVENT),
+	});
+	const { stdout } = await box.run(["--approve"]);
+	assert.deepEqual(stdout.match(/`pi(-contract-doctor sync| ).*?`/g), [
+		"`pi-contract-doctor sync --user`",
+		"`pi install -l npm:kit@latest`",
+		"`pi remove -l npm:kit`",
+		"`pi-contract-doctor sync`",
+	]);
+});

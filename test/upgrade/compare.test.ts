@@ -82,7 +82,11 @@ test("--exercise sees late registrations, a handler that throws and a stale cont
 		"throws.ts": extension('pi.on("tool_result", () => { throw new Error("no disk"); });'),
 	});
 	const { codes, report } = await sandbox.json([".", "--exercise"]);
-	assert.deepEqual(codes, ["error stale-context", "error handler-threw tool_result"]);
+	assert.deepEqual(codes, [
+		"error stale-context",
+		"error handler-threw tool_result",
+		"warning stale-context setTimeout",
+	]);
 	assert.deepEqual(
 		report.extensions.map(({ id, verdict }) => `${id} ${verdict}`),
 		["late ok", "stale broken", "throws broken"],

@@ -46,6 +46,8 @@ test("--static needs no pi and no download, and agrees with a check of each rele
 			assert.equal(verdict === "broken", isBroken, `${index}.ts on ${version}`);
 		}
 	}
+	const [bound] = report.ranges[2].bounds;
+	assert.ok(bound.message.includes(`this is ${bound.version}.`), bound.message);
 	assert.equal(report.ranges[3].piRange, `>=0.74.0 <=${shippedHistory().releases.at(-1).version}`);
 });
 

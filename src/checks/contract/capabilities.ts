@@ -9,7 +9,7 @@ import {
 } from "../../model/extension.ts";
 import { groupBy } from "../../model/lists.ts";
 import { didYouMean } from "../../model/spelling.ts";
-import { type Charged, locateRegistration, matchesCapability, type SetUp } from "../input.ts";
+import { type Charged, locateRegistration, matchesCapability, type SetUp, syncCommand } from "../input.ts";
 
 /** Whether the extension registers it while loading, or its source shows that it does so later. */
 export function registers(extension: Examined, capability: string): boolean {
@@ -33,7 +33,7 @@ export function* capabilities({ extensions }: SetUp): Iterable<Charged> {
 			if (!isRegistered(symbol) || registers(extension, symbol) || !isWhole || extension.unchecked) continue;
 			const advice =
 				didYouMean(symbol, undeclared) ??
-				"Restore the registration. If it is gone for good, run `pi-contract-doctor sync --prune`.";
+				`Restore the registration. If it is gone for good, run ${syncCommand(extension, "--prune")}.`;
 			const message = `The contract provides ${symbol}, and the extension does not register it.`;
 			yield [
 				extension,
@@ -60,7 +60,7 @@ export function* capabilities({ extensions }: SetUp): Iterable<Charged> {
 					symbol,
 					location: locateRegistration(extension, symbol),
 					message,
-					advice: "Run `pi-contract-doctor sync`.",
+					advice: `Run ${syncCommand(extension)}.`,
 				},
 			];
 		}

@@ -2,13 +2,13 @@
 import { enabledPaths, failureModeOf, locateInContract } from "../../model/extension.ts";
 import { startOf } from "../../model/finding.ts";
 import { shellWord } from "../../model/text.ts";
-import type { Charged, SetUp } from "../input.ts";
+import { type Charged, type SetUp, syncCommand } from "../input.ts";
 
 export function* entry({ extensions, existingPaths }: SetUp): Iterable<Charged> {
 	for (const extension of extensions) {
 		const { contract, entries, path } = extension;
 		if (!contract) {
-			const advice = "Run `pi-contract-doctor sync` to write one (with --user for your own extensions).";
+			const advice = `Run ${syncCommand(extension)} to write one.`;
 			yield [
 				extension,
 				{
@@ -56,7 +56,7 @@ export function* entry({ extensions, existingPaths }: SetUp): Iterable<Charged> 
 				},
 			];
 		} else {
-			const advice = `${contract.entry ? "Restore it or correct the path" : `Run \`pi install ${shellWord(symbol)}\``}. If it is gone for good, run \`pi-contract-doctor sync --prune\`.`;
+			const advice = `${contract.entry ? "Restore it or correct the path" : `Run \`pi install ${shellWord(symbol)}\``}. If it is gone for good, run ${syncCommand(extension, "--prune")}.`;
 			yield [
 				extension,
 				{

@@ -1,7 +1,7 @@
 // An API that a contract's `uses` names and this pi lacks.
 import { locateInContract } from "../../model/extension.ts";
 import { own } from "../../model/surface.ts";
-import type { Charged, SetUp } from "../input.ts";
+import { type Charged, type SetUp, syncCommand } from "../input.ts";
 
 export function* uses({ extensions, missingUses }: SetUp): Iterable<Charged> {
 	for (const extension of extensions) {
@@ -15,7 +15,7 @@ export function* uses({ extensions, missingUses }: SetUp): Iterable<Charged> {
 			if (!contract || !missing || isFoundInSource) continue;
 			const advice = missing.addedIn
 				? `Upgrade pi to ${missing.addedIn} or later.`
-				: "Once the code no longer needs it, run `pi-contract-doctor sync --prune`.";
+				: `Once the code no longer needs it, run ${syncCommand(extension, "--prune")}.`;
 			yield [
 				extension,
 				{
