@@ -27,13 +27,21 @@ const WRAPPERS = new Set([
 	"instantiation_expression",
 ]);
 
+/** The commonest nodes have their fields at fixed places among their children, which saves asking the native tree. */
+const FIELD_POSITIONS = new Map<string, Record<string, number>>([
+	["member_expression", { object: 0, property: -1 }],
+	["call_expression", { function: 0, arguments: -1 }],
+	["pair", { key: 0, value: -1 }],
+	["assignment_expression", { left: 0, right: -1 }],
+	["identifier", {}],
+]);
+
 export class SourceFile {
 	readonly path: string;
 	readonly text: string;
 	readonly root: Syntax;
 	/** The first syntax that the parser did not know, among the nodes that were visited. */
 	unparsed?: Syntax;
-	private readonly nodes = new Map<number, Syntax>();
 	private readonly mentioned = new Map<string, boolean>();
 	private words?: Map<string, number[]>;
 
@@ -46,10 +54,6 @@ export class SourceFile {
 	/** Whether the text holds this string anywhere. Cheap to ask again. */
 	mentions(text: string): boolean {
 		return remember(this.mentioned, text, () => this.text.includes(text));
-	}
-
-	wrap(node: SgNode, parent: Syntax): Syntax {
-		return remember(this.nodes, node.id(), () => new Syntax(node, this, parent));
 	}
 
 	/** The innermost node at each place inside `scope` where `word` is written. `followedBy` is a sticky pattern. */
@@ -103,6 +107,7 @@ export class Syntax {
 	private to = -1;
 	private childNodes?: Syntax[];
 	private fields?: Map<string, Syntax | undefined>;
+	private nativeId?: number;
 
 	constructor(node: SgNode, file: SourceFile, parent: Syntax | undefined) {
 		this.node = node;
@@ -145,18 +150,31 @@ export class Syntax {
 	get children(): Syntax[] {
 		this.childNodes ??= this.node
 			.namedChildren()
-			.map((child) => this.file.wrap(child, this))
+			.map((child) => this.wrap(child, this.fields && [...this.fields.values()]))
 			.filter((child) => child.kind !== "comment");
 		return this.childNodes;
 	}
 
 	field(name: string): Syntax | undefined {
+		const positions = FIELD_POSITIONS.get(this.kind);
+		if (positions) return Object.hasOwn(positions, name) ? this.children.at(positions[name] as number) : undefined;
 		this.fields ??= new Map();
 		if (!this.fields.has(name)) {
 			const child = this.node.field(name);
-			this.fields.set(name, child ? this.file.wrap(child, this) : undefined);
+			this.fields.set(name, child ? this.wrap(child, this.childNodes) : undefined);
 		}
 		return this.fields.get(name);
+	}
+
+	/** A child has one wrapper, whether it was first met as a field or in the list. */
+	private wrap(child: SgNode, known: (Syntax | undefined)[] | undefined): Syntax {
+		const id = known && child.id();
+		return known?.find((other) => other?.id === id) ?? new Syntax(child, this.file, this);
+	}
+
+	private get id(): number {
+		this.nativeId ??= this.node.id();
+		return this.nativeId;
 	}
 
 	/** Whether this node is the given field of a parent of the given kind. */
@@ -187,7 +205,7 @@ export class Syntax {
 	/** Every node of one kind below this one, found by the native side. */
 	findAll(kind: string): Syntax[] {
 		return this.node.findAll({ rule: { kind } }).flatMap((found) => {
-			const match = this.descendantAt(found.range().start.index).closest((node) => node.node.id() === found.id());
+			const match = this.descendantAt(found.range().start.index).closest((node) => node.id === found.id());
 			return match ?? [];
 		});
 	}
@@ -319,10 +337,10 @@ export function enclosingFunction(node: Syntax): Syntax | undefined {
 }
 
 /** The expressions that a function returns. */
-export function returnsOf(fn: Syntax): Syntax[] {
+export function returnsOf(fn: Syntax, followedBy?: RegExp): Syntax[] {
 	const body = fn.field("body");
 	if (body?.kind !== "statement_block") return body ? [body] : [];
-	return [...fn.file.occurrences("return", body)].flatMap((node) => {
+	return [...fn.file.occurrences("return", body, followedBy)].flatMap((node) => {
 		return node.kind === "return_statement" && enclosingFunction(node) === fn ? node.children.slice(0, 1) : [];
 	});
 }

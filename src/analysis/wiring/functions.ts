@@ -83,11 +83,14 @@ function definesProperty(call: Syntax): boolean {
 	return (isAlias ? bindingOf(callee)?.constant : callee)?.text === "Object.defineProperty";
 }
 
+/** What follows a `return`, unless it is plainly a new value. */
+const MAY_RELAY = /(?!\s*(?:[;{}`]|(?:true|false|null|undefined|void 0|\[\]|"[^"]*"|[\w$]+\.[\w$.]+);|new ))/y;
+
 const relays = new WeakMap<Syntax, Relay[]>();
 
 function relaysOf(fn: Syntax): Relay[] {
 	return remember(relays, fn, () =>
-		returnsOf(fn)
+		returnsOf(fn, MAY_RELAY)
 			.flatMap(alternativesOf)
 			.flatMap((node) => relayOf(fn, node) ?? []),
 	);

@@ -78,7 +78,7 @@ export function holdsObjects(usage: Usage, list: Syntax): boolean {
 	const source = unwrap((value.kind === "identifier" && bindingOf(value)?.constant) || value);
 	const callee = source.field("function");
 	if (callee && isMember(callee) && memberName(callee) === "map" && callOf(callee)) {
-		const returned = usage.functionsOf(argumentsOf(source)[0]).flatMap(returnsOf);
+		const returned = usage.functionsOf(argumentsOf(source)[0]).flatMap((fn) => returnsOf(fn));
 		return returned.length > 0 && returned.every((node) => unwrap(node).kind === "object");
 	}
 	if (source.kind !== "array") return false;
