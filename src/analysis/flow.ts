@@ -134,6 +134,7 @@ export class Flow extends Graph {
 			// Whatever holds something that we follow has to be followed too.
 			this.onReached(slot, () => this.activate(owner));
 			this.wiring.field(this, owner, name, slot);
+			for (const watcher of owner.fieldWatchers) watcher(name);
 		}
 		return slot;
 	}

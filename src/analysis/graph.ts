@@ -33,6 +33,8 @@ export class Value {
 	readonly node: Syntax | undefined;
 	readonly holders: Slot[] = [];
 	readonly fields = new Map<string, Slot>();
+	/** Called with the name of each field that comes into use. */
+	readonly fieldWatchers: ((name: string) => void)[] = [];
 	/** It is active while this is above 0. It reaches everywhere with the same amount. */
 	fuel: number;
 

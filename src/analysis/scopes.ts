@@ -2,8 +2,6 @@
 import { isClass, isFunction, operatorOf, parametersOf, type Syntax, wrapped } from "./syntax.ts";
 
 const BEFORE_ASSIGNMENT = /\s*(\?\?|\|\|)?=[^=>]/y;
-/** Spares finding the node of `other.name`, which is no variable. */
-const AFTER_NO_PROPERTY = /(?<![^.]\.[\w$]+)/y;
 
 export class Binding {
 	readonly name: string;
@@ -20,7 +18,7 @@ export class Binding {
 
 	/** Every identifier that means this binding as a value, its declarations included. */
 	get references(): Syntax[] {
-		this.found ??= this.find(AFTER_NO_PROPERTY);
+		this.found ??= this.find();
 		return this.found;
 	}
 
@@ -30,7 +28,7 @@ export class Binding {
 		return this.foundWrites;
 	}
 
-	private find(followedBy: RegExp): Syntax[] {
+	private find(followedBy?: RegExp): Syntax[] {
 		return [...this.scope.file.occurrences(this.name, this.scope, followedBy)].filter(
 			(node) => isVariable(node) && bindingOf(node) === this,
 		);

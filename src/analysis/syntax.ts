@@ -58,17 +58,14 @@ export class SourceFile {
 
 	/** The innermost node at each place inside `scope` where `word` is written. `followedBy` is a sticky pattern. */
 	*occurrences(word: string, scope: Syntax = this.root, followedBy?: RegExp): Generator<Syntax> {
-		const positions = this.positionsOf(word, scope);
-		for (let index = bisect(positions, (position) => position < scope.start); index < positions.length; index++) {
-			const position = positions[index] as number;
-			if (position >= scope.end) return;
+		for (const position of this.positionsOf(word, scope)) {
 			if (followedBy) followedBy.lastIndex = position + word.length;
 			if (!followedBy || followedBy.test(this.text)) yield scope.descendantAt(position);
 		}
 	}
 
 	/** A short scope is searched directly. Longer ones share one index of the file's words. */
-	private positionsOf(word: string, scope: Syntax): number[] {
+	positionsOf(word: string, scope: Syntax): number[] {
 		if (!this.words && scope.end - scope.start < 200_000) {
 			const positions: number[] = [];
 			const { text, start } = scope;
@@ -83,7 +80,11 @@ export class SourceFile {
 			for (const match of this.text.matchAll(/[\w$\u00aa-\u1fff\u3040-\ud7ff]+/g))
 				remember(this.words, match[0], () => []).push(match.index);
 		}
-		return this.words.get(word) ?? [];
+		const all = this.words.get(word) ?? [];
+		return all.slice(
+			bisect(all, (position) => position < scope.start),
+			bisect(all, (position) => position < scope.end),
+		);
 	}
 }
 

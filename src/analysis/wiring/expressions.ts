@@ -6,6 +6,7 @@ import { constantString } from "../imports.ts";
 import { isFalsy } from "../recovery.ts";
 import { assignedTo, type Binding, bindingOf, isGlobal, isVariable } from "../scopes.ts";
 import { callOf, headOf, isOptional, keyOf, memberName, operatorOf, type Syntax, stringValue } from "../syntax.ts";
+import { wireMentions } from "./mentions.ts";
 import { moduleSlot } from "./modules.ts";
 
 export function wireIdentifier(flow: Flow, node: Syntax): void {
@@ -33,7 +34,7 @@ export function variableSlot(flow: Flow, binding: Binding): Slot {
 				declaration?.parent?.kind === "variable_declarator" ? declaration.parent.field("value") : declaration;
 			const values = [initial, ...binding.writes.map(assignedTo)];
 			slot.replacesMissing = new Set(values.flatMap((value) => (value && !isFalsy(value) ? value.text : []))).size > 1;
-			for (const reference of binding.references) flow.wire(reference);
+			wireMentions(flow, slot, binding.name, binding.scope);
 			if (binding.scope.kind === "program") flow.wire(declaration?.closest((node) => node.kind === "export_statement"));
 		});
 	});

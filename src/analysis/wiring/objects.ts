@@ -6,6 +6,7 @@ import type { Program } from "../imports.ts";
 import { ownerOfThis } from "../scopes.ts";
 import { entryValue, hasModifier, isClass, keyOf, parametersOf, type Syntax } from "../syntax.ts";
 import { type Arguments, callFunction, resultSlot } from "./functions.ts";
+import { wireMentions } from "./mentions.ts";
 
 /** `{ ...other }` counts as both objects: reading a key then finds it in either. The same goes for lists. */
 export function wireLiteral(flow: Flow, node: Syntax): void {
@@ -102,7 +103,10 @@ export function assignedNames(program: Program): Set<string> {
 export function wireClass(flow: Flow, node: Syntax): void {
 	flow.onWanted(flow.slot(node), () => flow.make("class", node));
 	flow.edge(flow.slot(node), flow.slot(node.field("name")));
-	flow.onReached(flow.slot(node), () => node.text.includes("static") && wireMentionsOfThis(flow, node));
+	flow.onReached(
+		flow.slot(node),
+		() => node.text.includes("static") && wireMentions(flow, flow.slot(node), "this", node),
+	);
 	flow.onReached(flow.slot(baseOf(node)), () => {
 		instanceOf(flow, node);
 		flow.activate(flow.make("class", node));
@@ -142,13 +146,9 @@ function thisSlot(flow: Flow, owner: Syntax): Slot {
 		flow.onWanted(slot, () => (isClass(owner) ? instanceOf(flow, owner) : flow.add(slot, flow.make("object", owner))));
 		flow.onReached(slot, () => {
 			if (isClass(owner)) flow.activate(flow.make("class", owner));
-			wireMentionsOfThis(flow, owner);
+			for (const keyword of ["this", "super"]) wireMentions(flow, slot, keyword, owner);
 		});
 	});
-}
-
-function wireMentionsOfThis(flow: Flow, owner: Syntax): void {
-	for (const keyword of ["this", "super"]) for (const node of owner.file.occurrences(keyword, owner)) flow.wire(node);
 }
 
 /** An object's methods see it as `this` once it is followed. */
