@@ -120,10 +120,9 @@ export class Flow extends Graph {
 
 	/** Messages and other plain data spread through much of a program, and pi seldom takes a field away from them. */
 	private fuelFor(type: string): number {
-		const members = Object.entries(own(this.surface, type) ?? {});
-		return members.some(([name, { to = "" }]) => name === RESULT || memberOf(this.surface, to, RESULT))
-			? Fuel.Full
-			: Fuel.Data;
+		const isMethod = (name: string): boolean =>
+			name === RESULT || !!memberOf(this.surface, memberOf(this.surface, type, name)?.to ?? "", RESULT);
+		return Object.getOwnPropertyNames(own(this.surface, type) ?? {}).some(isMethod) ? Fuel.Full : Fuel.Data;
 	}
 
 	field(owner: Value, name: string): Slot {

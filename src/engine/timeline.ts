@@ -53,21 +53,19 @@ function restated(fault: Fault, version: string): Fault {
 
 /** The same surface, noting each member that is looked up. */
 function recording(surface: Surface, asked: Map<string, Set<string>>): Surface {
-	const entries = Object.entries(surface).map(([type, members]) => {
+	const recorders = new Map<string, Members>();
+	const recorderFor = (type: string): Members => {
+		const names = remember(asked, type, () => new Set());
 		// Both `members[name]` and `Object.hasOwn` on a proxy go through one of these.
-		const noting = <Result>(trap: (target: Members, name: string | symbol) => Result) => {
-			return (target: Members, name: string | symbol): Result => {
-				remember(asked, type, () => new Set()).add(String(name));
-				return trap(target, name);
-			};
-		};
-		const proxy = new Proxy(members, {
-			get: noting(Reflect.get),
-			getOwnPropertyDescriptor: noting(Reflect.getOwnPropertyDescriptor),
+		return new Proxy(surface[type] as Members, {
+			get: (members, name) => names.add(String(name)) && Reflect.get(members, name),
+			getOwnPropertyDescriptor: (members, name) =>
+				names.add(String(name)) && Reflect.getOwnPropertyDescriptor(members, name),
 		});
-		return [type, proxy];
+	};
+	return new Proxy(surface, {
+		get: (_, type: string) => surface[type] && remember(recorders, type, () => recorderFor(type)),
 	});
-	return Object.fromEntries(entries);
 }
 
 /** An analysis gives the same result on two releases that answer all its questions alike and have the same rules. */

@@ -1,7 +1,7 @@
 // A view of the file system that notes all it was asked, so that a result can be reused until one answer changes.
 import { readdirSync, realpathSync } from "node:fs";
 import { readText } from "./files.ts";
-import { type Stamps, stampOf } from "./stamps.ts";
+import { PLACE, type Stamps, stampOf } from "./stamps.ts";
 
 export class Disk {
 	readonly stamps: Stamps = {};
@@ -14,6 +14,15 @@ export class Disk {
 	/** Takes over the stamps of a result that this one builds on. */
 	adopt(stamps: Stamps): void {
 		for (const [path, stamp] of Object.entries(stamps)) this.stamps[path] ??= stamp;
+	}
+
+	/** For a result that depends on where these files are, and not on what they hold. */
+	ignoreContents(files: RegExp): void {
+		for (const [path, stamp] of Object.entries(this.stamps)) {
+			if (!files.test(path) || !stamp.startsWith("file") || stampOf(path) !== stamp) continue;
+			delete this.stamps[path];
+			this.watch(path + PLACE);
+		}
 	}
 
 	isFile(path: string): boolean {

@@ -1,10 +1,12 @@
 // Tells cheaply whether files have changed.
-import { type BigIntStats, readdirSync, statSync } from "node:fs";
+import { type BigIntStats, readdirSync, realpathSync, statSync } from "node:fs";
 
-/** Stamps by path. A path that ends in `/` stands for the names in that folder. */
+/** Stamps by path. A path that ends in `/` stands for the names in that folder, and one in `PLACE` for where a file is. */
 export type Stamps = Record<string, string>;
 
 export const ABSENT = "absent";
+/** No real path holds this character. */
+export const PLACE = "\0";
 
 function stat(path: string): BigIntStats | undefined {
 	try {
@@ -16,6 +18,7 @@ function stat(path: string): BigIntStats | undefined {
 }
 
 export function stampOf(path: string): string {
+	if (path.endsWith(PLACE)) return placeOf(path.slice(0, -1));
 	const stats = stat(path);
 	if (!stats) return ABSENT;
 	if (path.endsWith("/")) return listing(path);
@@ -23,6 +26,10 @@ export function stampOf(path: string): string {
 	return stats.isDirectory()
 		? `folder ${stats.ino}`
 		: `file ${stats.ino} ${stats.size} ${stats.mtimeNs} ${stats.ctimeNs}`;
+}
+
+function placeOf(file: string): string {
+	return stat(file)?.isFile() ? `at ${realpathSync.native(file)}` : ABSENT;
 }
 
 function listing(folder: string): string {

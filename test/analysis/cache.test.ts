@@ -3,6 +3,8 @@ import { rmSync } from "node:fs";
 import { test } from "node:test";
 import fc from "fast-check";
 import { check } from "../../dist/index.js";
+import { Disk } from "../../src/platform/disk.ts";
+import { areCurrent } from "../../src/platform/stamps.ts";
 import { extension, PI, Sandbox } from "../support/sandbox.ts";
 
 const contract = (piRange, uses) => ({
@@ -51,4 +53,15 @@ test("after any edits, a cached result equals an uncached one", async () => {
 	});
 	await fc.assert(property, { seed: 3, numRuns: 40, endOnFailure: true });
 	assert.ok(seen.size > 10);
+});
+
+test("the list of extensions outlives an edit to one, but not its removal", async () => {
+	const sandbox = new Sandbox({ "a.ts": extension("") });
+	const disk = new Disk();
+	disk.isFile(sandbox.path("a.ts"));
+	disk.ignoreContents(/\.ts$/);
+	sandbox.write({ "a.ts": extension("work();") });
+	assert.equal(areCurrent(disk.stamps), true);
+	rmSync(sandbox.path("a.ts"));
+	assert.equal(areCurrent(disk.stamps), false);
 });

@@ -46,7 +46,10 @@ export function discover(
 		const conventional = configured === "none" ? [] : [...project, ...configuredIn(disk, agentDir, "user")];
 		const seen = new Set<string>();
 		const entries = [...named, ...(probe ? found.entries.filter(({ scope }) => scope !== "path") : conventional)];
-		return { ...found, entries: entries.filter(({ path }) => !seen.has(disk.real(path)) && seen.add(disk.real(path))) };
+		const distinct = entries.filter(({ path }) => !seen.has(disk.real(path)) && seen.add(disk.real(path)));
+		// Editing an extension does not change the list, and asking pi again would cost a whole start.
+		disk.ignoreContents(/\.[jt]s$/);
+		return { ...found, entries: distinct };
 	});
 }
 
