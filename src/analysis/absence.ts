@@ -1,28 +1,18 @@
 // What comes of reading a name that this pi lacks. The read gives `undefined`, and this follows it to where it is used.
-import { type Conditions, exits } from "./conditions.ts";
+import type { Conditions } from "./conditions.ts";
 import { wholeCondition } from "./flags.ts";
 import type { Flow } from "./flow.ts";
 import { Fuel, type Slot, Value } from "./graph.ts";
 import type { Reach } from "./reach.ts";
-import { doesWork, Exposure, isConstant, isFollowedByAlternative, statementsOf } from "./recovery.ts";
-import {
-	calleeOf,
-	callOf,
-	headOf,
-	isFunction,
-	isMember,
-	isNullish,
-	operatorOf,
-	type Syntax,
-	wrapped,
-} from "./syntax.ts";
+import { doesWork, Exposure, exits, isConstant, isFollowedByAlternative, statementsOf } from "./recovery.ts";
+import { calleeOf, callOf, headOf, isMember, isNullish, operatorOf, type Syntax, wrapped } from "./syntax.ts";
 import { shortCircuits } from "./wiring/expressions.ts";
 
 /**
  * Most telling first:
  * - `throws`: it is called, extended or read from.
  * - `falls-back`: it is tested, and other code does the job.
- * - `gives-up`: it is compared with a value, so its function always returns before its work.
+ * - `gives-up`: it is compared with a value, so a handler always returns before its work.
  * - `never-matches`: it is compared with a value.
  * - `defaults`: a constant takes its place.
  * - `skips`: it is tested or used with `?.`, and nothing takes its place.
@@ -127,7 +117,7 @@ function effectAt({ flow, conditions }: Analyses, node: Syntax, goesOn: boolean)
 	const isEquality = /^[=!]==?$/.test(operator ?? "");
 	if (node.isField("switch_statement", "value")) return "never-matches";
 	if (isEquality && !parent.children.some(isNullish))
-		return comparisonEffect(conditions, parent, node.kind === "call_expression");
+		return comparisonEffect({ flow, conditions }, parent, node.kind === "call_expression");
 	const isTest =
 		isEquality ||
 		operator === "!" ||
@@ -141,7 +131,11 @@ function effectAt({ flow, conditions }: Analyses, node: Syntax, goesOn: boolean)
 	return goesOn || /_pattern$/.test(node.kind) ? undefined : "leaks";
 }
 
-function comparisonEffect(conditions: Conditions, comparison: Syntax, isOptionalCall: boolean): Effect {
+function comparisonEffect(
+	{ flow, conditions }: Omit<Analyses, "reach">,
+	comparison: Syntax,
+	isOptionalCall: boolean,
+): Effect {
 	// `pi.newer?.() !== false` chooses what absence means.
 	if (isOptionalCall && comparison.children.some(({ kind }) => kind === "true" || kind === "false")) return "defaults";
 	const condition = wholeCondition(comparison);
@@ -150,8 +144,9 @@ function comparisonEffect(conditions: Conditions, comparison: Syntax, isOptional
 	if (!exits(branch) || statementsOf(branch).some(doesWork)) return "never-matches";
 	// An exit that is never taken loses nothing.
 	if (conditions.truthOf(comparison) === false) return "defaults";
-	const isAtTopOfFunction = !!decision.parent?.parent && isFunction(decision.parent.parent);
-	return isAtTopOfFunction && conditions.truthOf(condition) === true ? "gives-up" : "never-matches";
+	// A helper's caller may have another way. A handler's is pi.
+	const isAtTopOfHandler = flow.handovers.some(({ value }) => value.node === decision.parent?.parent);
+	return isAtTopOfHandler && conditions.truthOf(condition) === true ? "gives-up" : "never-matches";
 }
 
 /** Whether something else does the job when this test finds the name missing. */

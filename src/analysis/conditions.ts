@@ -1,18 +1,21 @@
 // Decides feature tests for one pi, and with them which branches run there.
-import { handleOf } from "../model/past.ts";
-import { memberOf, own, RESULT } from "../model/surface.ts";
+import { spansOf } from "../model/history.ts";
+import { isAlwaysThere } from "../model/past.ts";
+import { memberOf, own, RESULT, type Target } from "../model/surface.ts";
 import { Flags } from "./flags.ts";
-import { type Flow, piTypesIn } from "./flow.ts";
-import { Fuel, Value } from "./graph.ts";
+import { type Flow, piTypesIn, placesOf } from "./flow.ts";
+import type { Value } from "./graph.ts";
 import { constantString } from "./imports.ts";
-import { complains } from "./recovery.ts";
+import { complains, exits } from "./recovery.ts";
 import { bindingOf, isGlobal } from "./scopes.ts";
 import {
 	argumentsOf,
 	calleeOf,
+	isFunction,
 	isNullish,
 	isOptional,
 	operatorOf,
+	parametersOf,
 	returnsOf,
 	type Syntax,
 	stringValue,
@@ -31,13 +34,13 @@ const DEEPEST_LOOKUP = 4;
 
 export class Conditions {
 	private readonly flow: Flow;
-	private readonly version: string;
+	private readonly target: Target;
 	private readonly flags: Flags;
 	private versionPlaces = new Set<Syntax>();
 
-	constructor(flow: Flow, version: string) {
+	constructor(flow: Flow, target: Target) {
 		this.flow = flow;
-		this.version = version;
+		this.target = target;
 		this.flags = new Flags(flow, this);
 	}
 
@@ -46,10 +49,15 @@ export class Conditions {
 		const { flow } = this;
 		this.versionPlaces = placesOfVersion(flow);
 		const values = new Set(features.flatMap((node) => [...flow.slot(node).values]));
-		const aliases = [...values].filter(({ kind, name }) => kind === "missing" || own(flow.surface, name)?.[RESULT]);
+		const aliases = placesOf([...values].filter((value) => this.isTestable(value)));
 		const owners = [...flow.piValues.values()].filter(({ name }) => isAlwaysThere(name));
 		const askedForNames = placesOf(owners).filter((node) => operatorOf(wrapped(node).parent) === "in");
-		this.flags.follow([...this.versionPlaces, ...placesOf(aliases), ...askedForNames]);
+		// A helper such as `isRecord(value)` has other callers, for whom its answer says nothing about pi.
+		this.flags.follow([...this.versionPlaces, ...aliases.filter((node) => !isParameter(node)), ...askedForNames]);
+	}
+
+	private isTestable({ kind, name }: Value): boolean {
+		return kind === "missing" || (kind === "pi" && !!own(this.flow.surface, name)?.[RESULT]);
 	}
 
 	/** Whether a feature test keeps `node` from running, as far as its parent shows. */
@@ -95,7 +103,7 @@ export class Conditions {
 
 	/** `if (isOlder(VERSION, "0.74.0")) throw …` turns old releases away, and picks no API for the others. */
 	private isMinimumMet(test: Syntax): boolean {
-		return complains(test.field("consequence")) && isMetBy(test.field("condition") as Syntax, this.version);
+		return complains(test.field("consequence")) && isMetBy(test.field("condition") as Syntax, this.target.version);
 	}
 
 	/** Whether `node` or anything around it, up to the file, is skipped. */
@@ -180,13 +188,25 @@ export class Conditions {
 		if (first && isGlobal(calleeOf(call), "Boolean")) return this.truthOf(first, depth);
 		if (first && calleeOf(call)?.text === "Array.isArray" && this.presenceOf(first, depth) === "missing") return false;
 		// A helper such as `hasMethod(pi, "name")`, or `isFunction(pi.name)`.
-		const has = first && second && this.has(first, second);
+		const has = first && second && this.isMemberName(first, second) ? this.has(first, second) : undefined;
 		if (has !== undefined) return has || "either";
 		if (argumentsOf(call).some((argument) => this.presenceOf(argument, depth) === "missing")) return "either";
 		const callee = unwrap(calleeOf(call) ?? call);
 		const [helper, ...others] = callee.kind === "identifier" ? this.flow.valuesOf(callee) : [];
-		const returned = helper?.kind === "function" && others.length === 0 ? returnsOf(helper.node as Syntax) : [];
+		if (helper?.kind !== "function" || others.length > 0) return undefined;
+		const holdsTestable = (nodes: Syntax[]): boolean =>
+			nodes.some((node) => [...this.flow.slot(node).values].some((value) => this.isTestable(value)));
+		const isAboutAnotherCall = holdsTestable(parametersOf(helper.node as Syntax)) && !holdsTestable(argumentsOf(call));
+		const returned = isAboutAnotherCall ? [] : returnsOf(helper.node as Syntax);
 		return returned.length === 1 ? this.truthOf(returned[0] as Syntax, depth + 1) : undefined;
+	}
+
+	/** Tells `has(ctx, "mode")` from `confirm(ctx, "Delete?")`. */
+	private isMemberName(object: Syntax, key: Syntax): boolean {
+		const name = stringValue(constantString(key)) ?? "";
+		return piTypesIn(this.flow.slot(object)).some(
+			(type) => memberOf(this.flow.surface, type, name) || spansOf(this.target.history, type, name).length > 0,
+		);
 	}
 
 	private has(object: Syntax, key: Syntax): Truth {
@@ -231,21 +251,8 @@ export class Conditions {
 	}
 }
 
-/** Every expression that can hold the value of `node`. */
-export function placesReachedFrom(flow: Flow, node: Syntax): Syntax[] {
-	const marker = new Value("marker", node, "", Fuel.Data);
-	flow.add(flow.slot(node), marker);
-	flow.settle();
-	return placesOf([marker]);
-}
-
-function placesOf(values: Value[]): Syntax[] {
-	return values.flatMap(({ holders }) => holders.flatMap(({ node }) => node ?? []));
-}
-
-/** `pi`, a context, its parts, or a module of pi's. */
-export function isAlwaysThere(type: string): boolean {
-	return !!handleOf(type) || type.startsWith("module:");
+function isParameter(node: Syntax): boolean {
+	return node.kind === "identifier" && !!bindingOf(node) && isFunction(bindingOf(node)?.scope as Syntax);
 }
 
 function not(truth: Truth): Truth {
@@ -256,14 +263,4 @@ function and(left: Truth, right: Truth): Truth {
 	if (left === false || right === false) return false;
 	if (left === "either" || right === "either") return "either";
 	return left && right;
-}
-
-/** Whether control never runs off the end of a statement. */
-export function exits(statement: Syntax | undefined): boolean {
-	if (statement?.kind === "statement_block" || statement?.kind === "else_clause")
-		return exits(statement.children.at(-1));
-	if (statement?.kind === "if_statement")
-		return exits(statement.field("consequence")) && exits(statement.field("alternative"));
-	if (statement?.kind === "try_statement") return exits(statement.field("body"));
-	return /^(return|throw|continue|break)_statement$/.test(statement?.kind ?? "");
 }

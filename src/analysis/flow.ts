@@ -188,3 +188,15 @@ export function hasFields({ kind }: Value): boolean {
 export function piTypesIn(slot: Slot): string[] {
 	return [...slot.values].flatMap((value) => (value.kind === "pi" ? [value.name] : []));
 }
+
+/** Every expression that can hold the value of `node`. */
+export function placesReachedFrom(flow: Flow, node: Syntax): Syntax[] {
+	const marker = new Value("marker", node, "", Fuel.Data);
+	flow.add(flow.slot(node), marker);
+	flow.settle();
+	return placesOf([marker]);
+}
+
+export function placesOf(values: Value[]): Syntax[] {
+	return values.flatMap(({ holders }) => holders.flatMap(({ node }) => node ?? []));
+}

@@ -144,3 +144,13 @@ export function exposureAt(node: Syntax, isCall: boolean): Exposure {
 		return isCall || exposure === Exposure.Surfaces ? Exposure.Surfaces : Exposure.Swallowed;
 	return exposure === Exposure.Swallowed && isFollowedByAlternative(parent, node) ? Exposure.Recovered : exposure;
 }
+
+/** Whether control never runs off the end of a statement. */
+export function exits(statement: Syntax | undefined): boolean {
+	if (statement?.kind === "statement_block" || statement?.kind === "else_clause")
+		return exits(statement.children.at(-1));
+	if (statement?.kind === "if_statement")
+		return exits(statement.field("consequence")) && exits(statement.field("alternative"));
+	if (statement?.kind === "try_statement") return exits(statement.field("body"));
+	return /^(return|throw|continue|break)_statement$/.test(statement?.kind ?? "");
+}

@@ -1,10 +1,11 @@
 // How one extension uses one pi: the questions that checks ask of its source.
 import { spansOf } from "../model/history.ts";
 import { groupBy } from "../model/lists.ts";
+import { isAlwaysThere } from "../model/past.ts";
 import { ANY_KEY, memberOf, own, RESULT, type Target } from "../model/surface.ts";
 import { type Consequence, consequenceOf, markMissing } from "./absence.ts";
-import { Conditions, isAlwaysThere, placesReachedFrom } from "./conditions.ts";
-import { type Access, type Flow, type Handover, hasFields, type PiCall, piTypesIn } from "./flow.ts";
+import { Conditions } from "./conditions.ts";
+import { type Access, type Flow, type Handover, hasFields, type PiCall, piTypesIn, placesReachedFrom } from "./flow.ts";
 import { Fuel, type Value } from "./graph.ts";
 import type { Program } from "./imports.ts";
 import { Reach } from "./reach.ts";
@@ -41,14 +42,15 @@ export class Usage {
 	private readonly compare: (a: { node?: Syntax }, b: { node?: Syntax }) => number;
 
 	/** `isWorthMarking` picks the missing names whose consequences will be asked for. */
-	constructor(program: Program, { surface, version, history }: Target, isWorthMarking: (use: Use) => boolean) {
+	constructor(program: Program, target: Target, isWorthMarking: (use: Use) => boolean) {
+		const { surface, history } = target;
 		const { flow, factories } = trace(program, surface);
 		const fileOrder = new Map(program.files.map((file, index) => [file, index]));
 		const position = ({ node }: { node?: Syntax }): number =>
 			node ? (fileOrder.get(node.file) ?? 0) * 2 ** 32 + node.start : 0;
 		this.compare = (a, b) => position(a) - position(b);
 		this.flow = flow;
-		this.conditions = new Conditions(flow, version);
+		this.conditions = new Conditions(flow, target);
 		this.reach = new Reach(flow, this.conditions, factories);
 		this.uses = [...flow.accesses.values()]
 			.map((access) => ({ ...access, owners: piTypesIn(access.receiver).sort() }))

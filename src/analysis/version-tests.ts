@@ -36,7 +36,7 @@ function computedFrom(node: Syntax): Syntax[] {
 }
 
 /** The release numbers that a comparison or a call is given. */
-export function releasesNamedIn(test: Syntax): string[] {
+function releasesNamedIn(test: Syntax): string[] {
 	const operands = test.kind === "call_expression" ? (test.field("arguments")?.children ?? []) : test.children;
 	return operands.flatMap((operand) => {
 		const release = RELEASE.exec(stringValue(constantString(operand)) ?? "")?.[1];

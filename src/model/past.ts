@@ -45,6 +45,11 @@ export function handleOf(type: string): string | undefined {
 	return own(HANDLES, type);
 }
 
+/** `pi`, a context, its parts, or a module of pi's. */
+export function isAlwaysThere(type: string): boolean {
+	return !!handleOf(type) || type.startsWith("module:");
+}
+
 export function isTopLevel(type: string): boolean {
 	return type === EVENTS || type === MODULES || type.startsWith("module:");
 }

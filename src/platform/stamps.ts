@@ -4,7 +4,7 @@ import { type BigIntStats, readdirSync, realpathSync, statSync } from "node:fs";
 /** Stamps by path. A path that ends in `/` stands for the names in that folder, and one in `PLACE` for where a file is. */
 export type Stamps = Record<string, string>;
 
-export const ABSENT = "absent";
+const ABSENT = "absent";
 /** No real path holds this character. */
 export const PLACE = "\0";
 

@@ -50,6 +50,7 @@ const CASES = {
 		`function atLeast(n) { const [, minor] = VERSION.split("."); if (!minor) return false; return minor >= n; } if (atLeast(63)) ${NEW}; else r.getApiKey();`,
 		`try { return r.getApiKey(); } catch (error) { if (isMissing(error)) return ${NEW}; throw error; }`,
 		`const old = async () => r.getApiKey(); await old().then(use, () => ${NEW});`,
+		`const isFunction = (v) => typeof v === "function"; if (isFunction(r.getProviderAuth)) ${NEW}; else r.getApiKey();`,
 		"use({ getApiKey: (model) => r.getApiKey(model) });",
 	],
 	warning: [
@@ -76,6 +77,9 @@ const CASES = {
 		'const reply = await fetch(url, { headers: { agent: "pi/" + VERSION } }); if (!reply.ok) return; r.getApiKey();',
 		"const canAsk = () => !!ctx.ui.select; if (args && canAsk()) return; r.getApiKey();",
 		"const isNew = !!r.getProviderAuth; const skip = args && isNew; if (skip) return; r.getApiKey();",
+		'if (!(await confirm(ctx, "Delete?"))) return; r.getApiKey();',
+		'if (!needsScreen(ctx, "usage")) return; r.getApiKey();',
+		'const isFunction = (v) => typeof v === "function"; isFunction(r.getProviderAuth); if (isFunction(args)) return; r.getApiKey();',
 		"let get; if (args) get = r.getApiKey; else get = r.getApiKey; get();",
 		"if (args) r.getApiKey();",
 		"ctx?.modelRegistry?.getApiKey();",
@@ -121,6 +125,10 @@ test("judges a member that is too new by what comes of it", async () => {
 	]);
 	assert.deepEqual(await on('if (ctx.mode === "tui") show();'), ["warning missing-member mode"]);
 	assert.deepEqual(await on('if (ctx.mode !== "tui") return; show();'), ["error missing-member mode"]);
+	assert.deepEqual(
+		await on('const ask = () => { if (ctx.mode !== "tui") return; return panel(); }; ask() ?? plain();'),
+		["warning missing-member mode"],
+	);
 	assert.deepEqual(await on('if (ctx.mode === "rpc") return; show();'), []);
 	assert.deepEqual(await on("if (ctx.isProjectTrusted?.() !== false) load();"), []);
 	assert.deepEqual(await on("use(Array.isArray(ctx.scopedModels) ? ctx.scopedModels.map(f) : all());"), []);

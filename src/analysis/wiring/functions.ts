@@ -31,7 +31,7 @@ export function wireFunction(flow: Flow, fn: Syntax): void {
 	if (body && body.kind !== "statement_block") flow.onReached(flow.slot(body), () => wireReturn(flow, fn, body));
 }
 
-export function follow(flow: Flow, fn: Syntax): void {
+function follow(flow: Flow, fn: Syntax): void {
 	flow.activate(flow.make("function", fn));
 }
 

@@ -17,7 +17,7 @@ export function moduleSlot(flow: Flow, file: SourceFile): Slot {
 	});
 }
 
-export function moduleOf(flow: Flow, file: SourceFile): Value {
+function moduleOf(flow: Flow, file: SourceFile): Value {
 	return flow.make("module", file.root);
 }
 

@@ -113,7 +113,7 @@ export function wireClass(flow: Flow, node: Syntax): void {
 	});
 }
 
-export function baseOf(node: Syntax): Syntax | undefined {
+function baseOf(node: Syntax): Syntax | undefined {
 	const clause = node.children.find((child) => child.kind === "class_heritage")?.children[0];
 	return clause?.kind === "extends_clause"
 		? clause.field("value")

@@ -4,7 +4,7 @@ import { locateInContract } from "../../model/extension.ts";
 import type { Fault, Location, Severity } from "../../model/finding.ts";
 import type { Charged, SetUp } from "../input.ts";
 
-export function isInRange(version: string, range: string | undefined): boolean {
+function isInRange(version: string, range: string | undefined): boolean {
 	return range === undefined || satisfies(version, range, { includePrerelease: true });
 }
 

@@ -12,7 +12,7 @@ import {
 } from "../../analysis/syntax.ts";
 import type { Use } from "../../analysis/usage.ts";
 import type { Fault, Severity } from "../../model/finding.ts";
-import { displayName, handleOf, type Past, type Story } from "../../model/past.ts";
+import { displayName, handleOf, isAlwaysThere, type Past, type Story } from "../../model/past.ts";
 import { memberOf, type Surface } from "../../model/surface.ts";
 import { absenceOf, adviceFor, nearestMember, type SourceInput } from "./input.ts";
 import { migrateName } from "./migrations.ts";
@@ -21,7 +21,7 @@ import { SEVERITY_BY_EXPOSURE } from "./missing-module.ts";
 const OUTCOMES: Record<Effect, string> = {
 	throws: "Using it throws.",
 	"falls-back": "A fallback takes over.",
-	"gives-up": "It is undefined, so comparing it never matches, and this function always returns early.",
+	"gives-up": "It is undefined, so comparing it never matches, and this handler always returns early.",
 	"never-matches": "It is undefined, so comparing it never matches.",
 	skips: "The code tests for it and has no fallback, so this feature silently does nothing.",
 	defaults: "A constant takes its place, so this feature silently does nothing.",
@@ -38,7 +38,7 @@ function ownerOf(past: Past, { owners, name }: Use): [string, Story] {
 /** Types whose members were seen at run time. Plain data and components often carry more than their types declare. */
 function isKnownInFull(surface: Surface, type: string): boolean {
 	const isClass = `typeof ${type}` in surface && !memberOf(surface, type, "render");
-	return isClass || !!handleOf(type) || /^(module:|typeof |Type$|Value$)/.test(type);
+	return isClass || isAlwaysThere(type) || /^(typeof |Type$|Value$)/.test(type);
 }
 
 export function isWorthJudging(past: Past, use: Use): boolean {

@@ -1,6 +1,5 @@
 // `pi` or `ctx` used after its session has ended. Since 0.69.0 that throws.
-import { exits } from "../../analysis/conditions.ts";
-import { Exposure, statementsAfter } from "../../analysis/recovery.ts";
+import { Exposure, exits, statementsAfter } from "../../analysis/recovery.ts";
 import { assignedTo, bindingOf, isGlobal } from "../../analysis/scopes.ts";
 import {
 	argumentsOf,

@@ -13,7 +13,7 @@ import type { Disk } from "../../platform/disk.ts";
 import { isInside, relativePath } from "../../platform/files.ts";
 import { packageOf } from "./package.ts";
 
-export function contractPath({ entry }: Contract, registry: Registry): string | undefined {
+function contractPath({ entry }: Contract, registry: Registry): string | undefined {
 	return entry === undefined ? undefined : resolve(dirname(registry.file), entry.replaceAll("\\", "/"));
 }
 

@@ -1,7 +1,7 @@
 // Reads and parses the files that an entry reaches. Parsing runs on ast-grep's threads.
 import { createRequire } from "node:module";
 import { importsOf, isMarkedAsType, type Program, type ResolvedImport } from "../../analysis/imports.ts";
-import { SourceFile } from "../../analysis/syntax.ts";
+import { SourceFile } from "../../analysis/tree.ts";
 import { LimitExceeded } from "../../model/errors.ts";
 import { remember } from "../../model/lists.ts";
 import type { Disk } from "../../platform/disk.ts";
