@@ -1,6 +1,15 @@
 // Tells a fallback that does the job from code that only gives up or reports.
 import { assignedTo, bindingOf } from "./scopes.ts";
-import { argumentsOf, calleeOf, isNullish, memberName, parametersOf, type Syntax, unwrap } from "./syntax.ts";
+import {
+	argumentsOf,
+	calleeOf,
+	isFunction,
+	isNullish,
+	memberName,
+	parametersOf,
+	type Syntax,
+	unwrap,
+} from "./syntax.ts";
 
 /** What happens to an error: nobody can have one, a fallback takes over, it is dropped, or the user sees it. */
 export const Exposure = { Unreachable: 0, Recovered: 1, Swallowed: 2, Surfaces: 3 } as const;
@@ -71,7 +80,11 @@ export function doesWork(statement: Syntax): boolean {
 
 /** Whether other code takes over when `block`, a part of `statement`, does not get to run. */
 export function isFollowedByAlternative(statement: Syntax, block: Syntax | undefined): boolean {
-	const returnsEarly = !!block?.findAll("return_statement").length || !!block?.findAll("continue_statement").length;
+	const leavesBlock = (kind: string, isTarget: (node: Syntax) => boolean): boolean =>
+		!!block?.findAll(kind).some((jump) => !block.contains(jump.closest(isTarget) ?? jump.file.root));
+	const returnsEarly =
+		leavesBlock("return_statement", isFunction) ||
+		leavesBlock("continue_statement", ({ kind }) => /^(for|for_in|while|do)_statement$/.test(kind));
 	if (returnsEarly && statementsAfter(statement).some(doesWork)) return true;
 	return !!block?.findAll("assignment_expression").some((assignment) => {
 		const left = assignment.field("left") as Syntax;

@@ -1,4 +1,5 @@
 // Follows pi's values through an extension, from the three places where they enter it.
+import { handleOf } from "../model/past.ts";
 import { API, own, type Surface } from "../model/surface.ts";
 import { Flow, hasFields, piTypesIn } from "./flow.ts";
 import { Slot } from "./graph.ts";
@@ -63,8 +64,9 @@ function trustAnnotations(flow: Flow): void {
 	}
 }
 
-/** The parameter or variable whose whole type, less `undefined`, is this name. */
+/** The cast, parameter or variable whose whole type, less `undefined`, is this name. */
 function annotatedBy(name: Syntax): Syntax | undefined {
+	if (name.parent?.kind === "as_expression" && handleOf(name.text)) return name.parent;
 	const type = name.parent?.kind === "generic_type" ? name.parent : name;
 	const annotation = type.parent?.closest((node) => node.kind !== "union_type");
 	const isPlain =
@@ -78,7 +80,7 @@ function annotatedBy(name: Syntax): Syntax | undefined {
 function assumeType(flow: Flow, holder: Syntax, type: string): void {
 	const slot = flow.slot(holder);
 	if (piTypesIn(slot).length > 0) return;
-	const initial = holder.parent?.kind === "variable_declarator" ? holder.parent.field("value") : undefined;
+	const initial = holder.isField("variable_declarator", "name") ? holder.parent?.field("value") : undefined;
 	if (initial?.kind === "object") handOver(flow, slot, type, 0);
 	else if (![...slot.values].some(hasFields)) flow.addPi(slot, type);
 	flow.settle();

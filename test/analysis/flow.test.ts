@@ -126,6 +126,13 @@ const FOUND = {
 		KEY,
 	],
 	"a map of subcommands": [command(`new Map([["a", (c) => ${use("c")}]]).get(args)(ctx);`), KEY],
+	"a cast of a value from the event bus": [
+		extension(
+			`pi.events.on("a", (data) => { const c = data.ctx as ExtensionContext; ${use("c")}; });`,
+			`import type { ExtensionContext } from "${AGENT}";`,
+		),
+		KEY,
+	],
 	"an enum of events": [`enum On { Fork = "session_fork" } ${extension("pi.on(On.Fork, () => go());")}`, EVENT],
 	"an import by URL": [
 		{

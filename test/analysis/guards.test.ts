@@ -56,6 +56,8 @@ const CASES = {
 	warning: [
 		"try { r.getApiKey(); } catch { return { ok: false }; }",
 		'try { r.getApiKey(); } catch { return fail("no key"); }',
+		"try { for (const m of all) { if (!m) continue; r.getApiKey(m); } } catch {} draw();",
+		"try { r.getApiKey(); all.map((m) => { return m.id; }); } catch {} draw();",
 		"try { r.getApiKey(); } catch { failedAt = Date.now(); }",
 		"try { r.getApiKey(); } catch (error) { state.error = error; draw(); }",
 		"const old = async () => r.getApiKey(); old().then(done).catch(() => done(null));",
