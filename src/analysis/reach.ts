@@ -3,7 +3,7 @@ import { groupBy } from "../model/lists.ts";
 import type { Conditions } from "./conditions.ts";
 import { type Flow, type Handover, piTypesIn } from "./flow.ts";
 import { isEvaluated, type ResolvedImport } from "./imports.ts";
-import { Exposure, exposureAt } from "./recovery.ts";
+import { Exposure, exposureAt, isNarrow } from "./recovery.ts";
 import { bindingOf } from "./scopes.ts";
 import {
 	calleeOf,
@@ -72,12 +72,15 @@ export class Reach {
 	/** In `try { pi.newer() } catch { pi.older() }` the handler is for releases without the first. */
 	private isFallbackFor(node: Syntax, site: Syntax): boolean {
 		const attempt = node.kind === "catch_clause" ? node.parent?.field("body") : undefined;
-		if (!attempt) return false;
+		if (!attempt || !isNarrow(attempt)) return false;
 		const { accesses, program } = this.flow;
 		if (this.flow.importsByNode.has(site)) return program.imports.some((entry) => attempt.contains(entry.node));
 		const owner = piTypesIn(accesses.get(site)?.receiver ?? this.flow.slot(undefined))[0];
 		return [...accesses.values()].some(
-			(access) => attempt.contains(access.node) && piTypesIn(access.receiver).includes(owner ?? ""),
+			(access) =>
+				attempt.contains(access.node) &&
+				access.name !== accesses.get(site)?.name &&
+				piTypesIn(access.receiver).includes(owner ?? ""),
 		);
 	}
 

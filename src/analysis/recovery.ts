@@ -15,8 +15,10 @@ import {
 export const Exposure = { Unreachable: 0, Recovered: 1, Swallowed: 2, Surfaces: 3 } as const;
 export type Exposure = (typeof Exposure)[keyof typeof Exposure];
 
-/** A `try` of more statements than this guards against failure in general, not against one missing API. */
-const NARROW = 4;
+/** A longer `try` guards against failure in general, not against one missing API. */
+export function isNarrow(attempt: Syntax): boolean {
+	return attempt.children.length <= 4;
+}
 
 export function statementsOf(node: Syntax | undefined): Syntax[] {
 	if (node?.kind === "else_clause") return statementsOf(node.children[0]);
@@ -111,16 +113,20 @@ function onlyGivesUp(value: Syntax | undefined): boolean {
 	return args.every(isConstant) && args.some((argument) => isNullish(argument) || argument.text.includes(" "));
 }
 
-/** `body` is that of a `catch` clause or of a promise's `catch` callback, and `attempt` the code that it guards. */
-function exposureOfHandler(body: Syntax | undefined, error: Syntax | undefined, attempt: Syntax): Exposure {
-	const steps = stepsOf(body);
+function stepsThatCarry(error: Syntax | undefined, body: Syntax | undefined): Syntax[] {
 	const mentions = (error?.kind === "identifier" && bindingOf(error)?.references) || [];
 	// `const message = error.message` carries the error on.
 	const derived = mentions.flatMap((mention) => {
 		const name = mention.closest((node) => node === body || node.kind === "variable_declarator")?.field("name");
 		return (name?.kind === "identifier" && body?.contains(name) && bindingOf(name)?.references) || [];
 	});
-	const reports = steps.filter((step) => [...mentions, ...derived].some((mention) => step.contains(mention)));
+	return stepsOf(body).filter((step) => [...mentions, ...derived].some((mention) => step.contains(mention)));
+}
+
+/** `body` is that of a `catch` clause or of a promise's `catch` callback, and `attempt` the code that it guards. */
+function exposureOfHandler(body: Syntax | undefined, error: Syntax | undefined, attempt: Syntax): Exposure {
+	const steps = stepsOf(body);
+	const reports = stepsThatCarry(error, body);
 	const targetOf = (step: Syntax): string | undefined => step.children[0]?.field("left")?.text;
 	const work = steps.filter((step) => {
 		const target = targetOf(step);
@@ -140,6 +146,11 @@ function exposureOfHandler(body: Syntax | undefined, error: Syntax | undefined, 
 	return work.some((step) => givesAValue(step) || !isFailure) ? Exposure.Recovered : Exposure.Swallowed;
 }
 
+function returnsTheError(handler: Syntax): boolean {
+	const reports = stepsThatCarry(handler.field("parameter"), handler.field("body"));
+	return reports.some(({ kind }) => kind === "return_statement");
+}
+
 /** What becomes of an error that is thrown in `node`, as far as its parent decides. `isCall` is for one thrown in a function that it calls. */
 export function exposureAt(node: Syntax, isCall: boolean): Exposure {
 	const { parent } = node;
@@ -153,8 +164,9 @@ export function exposureAt(node: Syntax, isCall: boolean): Exposure {
 	const handler = node.isField("try_statement", "body") ? parent?.field("handler") : undefined;
 	if (!parent || !handler) return Exposure.Surfaces;
 	const exposure = exposureOfHandler(handler.field("body"), handler.field("parameter"), node);
-	if (node.children.length > NARROW)
-		return isCall || exposure === Exposure.Surfaces ? Exposure.Surfaces : Exposure.Swallowed;
+	// A caller that passes the error on with its fallback guards against failure in general.
+	if (isCall && exposure === Exposure.Recovered && returnsTheError(handler)) return Exposure.Swallowed;
+	if (!isNarrow(node)) return isCall || exposure === Exposure.Surfaces ? Exposure.Surfaces : Exposure.Swallowed;
 	return exposure === Exposure.Swallowed && isFollowedByAlternative(parent, node) ? Exposure.Recovered : exposure;
 }
 
