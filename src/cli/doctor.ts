@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { check } from "../engine/check.ts";
 import { CannotCheck } from "../model/errors.ts";
 import { type Invocation, USAGE } from "./invocation.ts";
-import { output } from "./output.ts";
+import { output, prepareOutput } from "./output.ts";
 
 export async function main({ operands, options, format, flags, isExplicit }: Invocation): Promise<void> {
 	const [first] = operands;
@@ -14,5 +14,6 @@ export async function main({ operands, options, format, flags, isExplicit }: Inv
 			didYouMean(first, Object.keys(USAGE)) ?? "See `pi-contract-doctor --help`.",
 		);
 	}
+	if (!options.static) prepareOutput(format);
 	await output(await check({ ...options, paths: operands }), format, flags.notes);
 }

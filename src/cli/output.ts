@@ -20,6 +20,12 @@ export async function output(report: Report, format: Format, withNotes = false):
 	}
 }
 
+/** Loads the text report's code while the probe works. The delay keeps it out of the way of the probe's start. */
+export function prepareOutput(format: Format): void {
+	const warmUp = async (): Promise<void> => (await import("../report/text.ts")).loadLibraries();
+	if (format === "text") setTimeout(warmUp, 120).unref();
+}
+
 async function outputText(report: Report, withNotes: boolean): Promise<void> {
 	const [{ Terminal }, { text, showError }] = await Promise.all([
 		import("../report/terminal.ts"),

@@ -14,6 +14,10 @@ const STYLES: Record<Verdict, Style> = { ok: "green", "at-risk": "yellow", broke
 /** A load below this is not worth a mention. */
 const SLOW_MS = 50;
 
+export function loadLibraries(): void {
+	for (const name of ["cli-table3", "wrap-ansi", "@babel/code-frame"]) load(name);
+}
+
 export function paragraphs(parts: (string | false | undefined)[]): string {
 	return `${parts.filter(Boolean).join("\n\n")}\n`;
 }
