@@ -2,7 +2,7 @@
 import { dirname, join } from "node:path";
 import type { SetUp } from "../checks/input.ts";
 import { bindContracts } from "../inputs/discovery/bind.ts";
-import { discover } from "../inputs/discovery/discover.ts";
+import { discover, guessEntries } from "../inputs/discovery/discover.ts";
 import { hasProjectExtensions } from "../inputs/host/trust.ts";
 import { loadInProbe } from "../inputs/probe/load.ts";
 import type { Probe } from "../inputs/probe/probe.ts";
@@ -12,6 +12,7 @@ import { type Install, readInstall } from "../inputs/surface/target.ts";
 import { type Discovery, type Examined, enabledPaths, type Load } from "../model/extension.ts";
 import type { Host } from "../model/host.ts";
 import type { Report, Skipped } from "../model/report.ts";
+import { Disk } from "../platform/disk.ts";
 import { relativePath, upwards } from "../platform/files.ts";
 import { addExercise, addTypeErrors } from "./extras.ts";
 import { Knowledge } from "./knowledge.ts";
@@ -61,10 +62,9 @@ export async function gather(
 	const install = await readInstall(workspace, host, canRun(host));
 	const knowledge = new Knowledge(workspace, install, options.profile);
 	const builtIns = await knowledge.builtIns(setting.agentDir);
-	const discovering =
-		job.discovery ?? find(setting, job, builtIns.extensions, job.isolated ? undefined : loader, prober);
-	// With nothing cached, the analysis is needed for certain, and its libraries can load while pi does.
-	const [discovery] = await Promise.all([discovering, workspace.useCache || knowledge.warmUp()]);
+	const discovery =
+		job.discovery ??
+		(await find(setting, job, knowledge, builtIns.extensions, job.isolated ? undefined : loader, prober));
 
 	const paths = enabledPaths(discovery);
 	const seconds = options.timeout ?? DEFAULT_TIMEOUT;
@@ -142,7 +142,8 @@ function projectAbove({ project, cwd, host, workspace }: Setting): Skipped[] {
 
 async function find(
 	setting: Setting,
-	{ paths, configured }: Job,
+	{ paths, configured, parsed }: Job,
+	knowledge: Knowledge,
 	builtInExtensions: string[],
 	loader: Prober | undefined,
 	prober: MakeProber,
@@ -154,12 +155,12 @@ async function find(
 		own = loader ? undefined : prober(host, false, false).current();
 		return own ?? (loader as Prober).current();
 	};
-	const discovery = await discover(
-		workspace,
-		host,
-		{ cwd, agentDir, configDir: host.configDir, builtInExtensions, paths, configured },
-		canRun(host) ? probe : undefined,
-	);
+	const request = { cwd, agentDir, configDir: host.configDir, builtInExtensions, paths, configured };
+	const listing = discover(workspace, host, request, canRun(host) ? probe : undefined);
+	const [discovery] = await Promise.all([
+		listing,
+		knowledge.workAhead(() => guessEntries(new Disk(), request), listing, parsed),
+	]);
 	own?.stop();
 	return discovery;
 }

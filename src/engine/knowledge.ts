@@ -1,12 +1,13 @@
 // The cached questions to one pi's surface. The surface and the parser are loaded only when an answer is not in the cache.
 import { basename, join } from "node:path";
+import { setImmediate } from "node:timers/promises";
 import type { MissingUses } from "../checks/input.ts";
 import type { ParsedFiles } from "../inputs/sources/program.ts";
 import { type Install, targetOf } from "../inputs/surface/target.ts";
 import { CannotCheck, LimitExceeded } from "../model/errors.ts";
 import { type Examined, enabledPaths, type SourceFacts } from "../model/extension.ts";
 import type { BuiltIns } from "../model/host.ts";
-import { unique } from "../model/lists.ts";
+import { remember, unique } from "../model/lists.ts";
 import type { Past } from "../model/past.ts";
 import type { Profile } from "../model/profile.ts";
 import { MODULES, memberOf, type Target } from "../model/surface.ts";
@@ -20,6 +21,7 @@ export class Knowledge {
 	private readonly install: Install;
 	private readonly id: string;
 	private readonly profile?: Profile;
+	private readonly sources = new Map<string, Promise<SourceFacts | string>>();
 	private loadedTarget?: Target;
 	private loadedPast?: Past;
 
@@ -39,10 +41,6 @@ export class Knowledge {
 		const { Past } = await import("../model/past.ts");
 		this.loadedPast ??= new Past(this.target);
 		return this.loadedPast;
-	}
-
-	async warmUp(): Promise<void> {
-		await Promise.all([this.past(), import("../inputs/sources/program.ts"), import("../checks/source/index.ts")]);
 	}
 
 	builtIns(agentDir: string): Promise<BuiltIns> {
@@ -65,14 +63,26 @@ export class Knowledge {
 	}
 
 	/** Fills in the extension's `sources`, or marks it unchecked. */
-	async analyse(extension: Examined, parsed: ParsedFiles = new Map()): Promise<void> {
+	async analyse(extension: Examined, parsed?: ParsedFiles): Promise<void> {
 		for (const path of enabledPaths(extension)) {
-			const facts = await cached(this.workspace, ["source", this.id, this.profile, path], (disk) =>
-				this.readSource(disk, path, parsed),
-			);
+			const facts = await this.sourceAt(path, parsed);
 			if (typeof facts === "string") extension.unchecked = facts;
 			else extension.sources.push(facts);
 		}
+	}
+
+	/** Analyses likely entries, one at a time, for as long as pi takes to list the real ones. */
+	async workAhead(likely: () => string[], listing: Promise<unknown>, parsed?: ParsedFiles): Promise<void> {
+		const listed = listing.then(() => true);
+		if (await Promise.race([listed, setImmediate(false)])) return;
+		for (const path of likely())
+			if (await Promise.race([listed, this.sourceAt(path, parsed).then(() => false)])) return;
+	}
+
+	private sourceAt(path: string, parsed: ParsedFiles = new Map()): Promise<SourceFacts | string> {
+		return remember(this.sources, path, () =>
+			cached(this.workspace, ["source", this.id, this.profile, path], (disk) => this.readSource(disk, path, parsed)),
+		);
 	}
 
 	/** A string says why the source cannot be analysed. */

@@ -20,7 +20,7 @@ export function discover(
 ): Promise<Discovery> {
 	const key = ["discovery", host.path, host.version, request, !!probe, process.env.HOME, process.env.PATH];
 	return cached(workspace, key, async (disk) => {
-		const { cwd, paths, configured, configDir, agentDir } = request;
+		const { cwd, paths, configured, configDir } = request;
 		const absent = paths.find((path) => !disk.exists(path));
 		if (absent)
 			throw new CannotCheck(
@@ -40,10 +40,8 @@ export function discover(
 				? resolved
 				: entriesAt(disk, path, configDir).map((file) => ({ path: file, enabled: true, scope: "path" }));
 		});
-		const project =
-			configured === "all" || configured === "untrusted" ? configuredIn(disk, join(cwd, configDir), "project") : [];
 		// This also watches the usual places, for a pi whose file access the probe cannot record.
-		const conventional = configured === "none" ? [] : [...project, ...configuredIn(disk, agentDir, "user")];
+		const conventional = inUsualPlaces(disk, request);
 		const seen = new Set<string>();
 		const entries = [...named, ...(probe ? found.entries.filter(({ scope }) => scope !== "path") : conventional)];
 		const distinct = entries.filter(({ path }) => !seen.has(disk.real(path)) && seen.add(disk.real(path)));
@@ -51,6 +49,18 @@ export function discover(
 		disk.ignoreContents(/\.[jt]s$/);
 		return { ...found, entries: distinct };
 	});
+}
+
+/** What pi will probably name, without asking it. */
+export function guessEntries(disk: Disk, request: DiscoverRequest): string[] {
+	const named = request.paths.flatMap((path) => entriesAt(disk, path, request.configDir));
+	return [...named, ...inUsualPlaces(disk, request).map(({ path }) => path)];
+}
+
+function inUsualPlaces(disk: Disk, { cwd, configured, configDir, agentDir }: DiscoverRequest): Entry[] {
+	if (configured === "none") return [];
+	const project = configured === "user" ? [] : configuredIn(disk, join(cwd, configDir), "project");
+	return [...project, ...configuredIn(disk, agentDir, "user")];
 }
 
 async function askPi(disk: Disk, probe: Probe, request: DiscoverRequest): Promise<Discovery> {
