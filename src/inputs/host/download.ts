@@ -33,8 +33,9 @@ async function npm(args: string[], folder: string, failure: string): Promise<str
 
 /** One field of a published package, as `npm view` gives it. */
 export async function viewPackage<T>(spec: string, field: string): Promise<T | undefined> {
+	// Without a network, npm would answer from its cache: an old `latest`, then an install that takes minutes to fail.
 	const json = await withScratchFolder((folder) =>
-		npm(["view", spec, field, "--json"], folder, `Could not look up ${spec}`),
+		npm(["view", spec, field, "--json", "--cache", folder], folder, `Could not look up ${spec}`),
 	);
 	return json.trim() ? JSON.parse(json) : undefined;
 }
