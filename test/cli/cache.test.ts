@@ -73,9 +73,7 @@ test("an install that is stopped, or has no network, leaves no half of a pi", as
 	assert.deepEqual(readdirSync(join(cache, "pi")), []);
 
 	registry.close();
-	const { exit, report } = await box.json(["a.ts", "--pi", "1.11.0"], {
-		env: { npm_config_cache: box.path("~/empty") },
-	});
+	const { exit, report } = await box.json(["a.ts", "--pi", "latest"]);
 	assert.deepEqual([exit, readdirSync(join(cache, "pi"))], [2, []]);
-	assert.match(`${report.error.message} ${report.error.advice}`, /ECONNREFUSED.*the network/);
+	assert.match(`${report.error.message} ${report.error.advice}`, /^Could not look up .*ECONNREFUSED.*the network/);
 });

@@ -142,3 +142,12 @@ test("advice names the sync that reaches the registry, and the pi command that r
 		"`pi-contract-doctor sync`",
 	]);
 });
+
+test("a misspelt event is not suggested for the contract", async () => {
+	const box = new Sandbox({
+		".pi/extensions/a.ts": withCommand("a", 'pi.on("tool_cal", () => work());'),
+		[REGISTRY]: registry({ a: { provides: ["command:a", "event:tool_call"] } }),
+	});
+	const { report } = await box.json(["--approve"]);
+	assert.match(report.findings.find(({ code }) => code === "capability-missing").advice, /^Restore the registration/);
+});

@@ -32,8 +32,10 @@ export function* capabilities({ extensions }: SetUp): Iterable<Charged> {
 		for (const [index, symbol] of contract.provides.entries()) {
 			if (!isRegistered(symbol) || registers(extension, symbol) || !isWhole || extension.unchecked) continue;
 			const advice =
-				didYouMean(symbol, undeclared) ??
-				`Restore the registration. If it is gone for good, run ${syncCommand(extension, "--prune")}.`;
+				didYouMean(
+					symbol,
+					undeclared.filter((capability) => !isDeadEvent(extension, capability)),
+				) ?? `Restore the registration. If it is gone for good, run ${syncCommand(extension, "--prune")}.`;
 			const message = `The contract provides ${symbol}, and the extension does not register it.`;
 			yield [
 				extension,
@@ -66,6 +68,12 @@ export function* capabilities({ extensions }: SetUp): Iterable<Charged> {
 		}
 	}
 	yield* declaredTwice(extensions);
+}
+
+function isDeadEvent({ sources }: Examined, capability: string): boolean {
+	return sources.some(({ faults }) =>
+		faults.some(({ code, symbol }) => code === "missing-event" && capability === `event:${symbol}`),
+	);
 }
 
 function* declaredTwice(extensions: Examined[]): Iterable<Charged> {
