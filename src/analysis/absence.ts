@@ -4,7 +4,7 @@ import { wholeCondition } from "./flags.ts";
 import type { Flow } from "./flow.ts";
 import { Fuel, type Slot, Value } from "./graph.ts";
 import type { Reach } from "./reach.ts";
-import { doesWork, Exposure, exits, isConstant, isFollowedByAlternative, statementsOf } from "./recovery.ts";
+import { Exposure, exits, hasWork, isConstant, isFollowedByAlternative } from "./recovery.ts";
 import { calleeOf, callOf, headOf, isMember, isNullish, operatorOf, type Syntax, wrapped } from "./syntax.ts";
 import { shortCircuits } from "./wiring/expressions.ts";
 
@@ -18,17 +18,7 @@ import { shortCircuits } from "./wiring/expressions.ts";
  * - `skips`: it is tested or used with `?.`, and nothing takes its place.
  * - `leaks`: `undefined` is passed on as if it were the real thing.
  */
-const EFFECTS = [
-	"throws",
-	"falls-back",
-	"gives-up",
-	"never-matches",
-
-	"defaults",
-	"skips",
-	"leaks",
-	"unused",
-] as const;
+const EFFECTS = ["throws", "falls-back", "gives-up", "never-matches", "defaults", "skips", "leaks", "unused"] as const;
 export type Effect = (typeof EFFECTS)[number];
 
 export interface Consequence {
@@ -93,7 +83,8 @@ export function consequenceOf(analyses: Analyses, missing: Value): Consequence {
 	return { effect: "unused", exposure: Exposure.Unreachable, site: origin };
 }
 
-function effectAt({ flow, conditions }: Analyses, node: Syntax, goesOn: boolean): Effect | undefined {
+function effectAt(analyses: Analyses, node: Syntax, goesOn: boolean): Effect | undefined {
+	const { flow, conditions } = analyses;
 	const { parent } = node;
 	if (node.kind === "object_pattern" || node.kind === "array_pattern") return "throws";
 	if (!parent || wrapped(node) !== node || /_specifier$/.test(node.kind) || /_specifier$/.test(parent.kind))
@@ -117,7 +108,7 @@ function effectAt({ flow, conditions }: Analyses, node: Syntax, goesOn: boolean)
 	const isEquality = /^[=!]==?$/.test(operator ?? "");
 	if (node.isField("switch_statement", "value")) return "never-matches";
 	if (isEquality && !parent.children.some(isNullish))
-		return comparisonEffect({ flow, conditions }, parent, node.kind === "call_expression");
+		return comparisonEffect(analyses, parent, node.kind === "call_expression");
 	const isTest =
 		isEquality ||
 		operator === "!" ||
@@ -125,23 +116,19 @@ function effectAt({ flow, conditions }: Analyses, node: Syntax, goesOn: boolean)
 		operator === "instanceof" ||
 		parent.field("condition") === node ||
 		(operator === "&&" && parent.field("left") === node);
+	if (isTest) return testEffect(conditions, node);
 	const call = parent.kind === "arguments" ? parent.parent : undefined;
-	const isTestByCall = call && /^(Array\.isArray|Boolean)$/.test(calleeOf(call)?.text ?? "");
-	if (isTest || isTestByCall) return testEffect(conditions, isTestByCall ? call : node);
+	if (call && /^(Array\.isArray|Boolean)$/.test(calleeOf(call)?.text ?? "")) return testEffect(conditions, call);
 	return goesOn || /_pattern$/.test(node.kind) ? undefined : "leaks";
 }
 
-function comparisonEffect(
-	{ flow, conditions }: Omit<Analyses, "reach">,
-	comparison: Syntax,
-	isOptionalCall: boolean,
-): Effect {
+function comparisonEffect({ flow, conditions }: Analyses, comparison: Syntax, isOptionalCall: boolean): Effect {
 	// `pi.newer?.() !== false` chooses what absence means.
 	if (isOptionalCall && comparison.children.some(({ kind }) => kind === "true" || kind === "false")) return "defaults";
 	const condition = wholeCondition(comparison);
 	const decision = condition.parent as Syntax;
 	const branch = decision.kind === "if_statement" ? decision.field("consequence") : undefined;
-	if (!exits(branch) || statementsOf(branch).some(doesWork)) return "never-matches";
+	if (!exits(branch) || hasWork(branch)) return "never-matches";
 	// An exit that is never taken loses nothing.
 	if (conditions.truthOf(comparison) === false) return "defaults";
 	// A helper's caller may have another way. A handler's is pi.
@@ -157,8 +144,6 @@ function testEffect(conditions: Conditions, test: Syntax): Effect {
 	const truth = conditions.truthOf(condition);
 	if (decision.field("condition") !== condition || typeof truth !== "boolean") return "falls-back";
 	const taken = decision.field(truth ? "consequence" : "alternative");
-	const hasAlternative = taken
-		? statementsOf(taken).some(doesWork)
-		: isFollowedByAlternative(decision, decision.field("consequence"));
+	const hasAlternative = taken ? hasWork(taken) : isFollowedByAlternative(decision, decision.field("consequence"));
 	return hasAlternative ? "falls-back" : "skips";
 }

@@ -233,9 +233,7 @@ export class Conditions {
 		const node = unwrap(expression);
 		const slot = flow.slot(node);
 		if ([...slot.values].some((value) => value.kind === "missing")) {
-			return flow.valuesIn(slot).every(({ kind }) => kind === "missing" || kind === "marker" || kind === "flag")
-				? "missing"
-				: "either";
+			return flow.valuesIn(slot).every(({ isMark }) => isMark) ? "missing" : "either";
 		}
 		const types = piTypesIn(slot);
 		const access = flow.accesses.get(node);
@@ -252,7 +250,8 @@ export class Conditions {
 }
 
 function isParameter(node: Syntax): boolean {
-	return node.kind === "identifier" && !!bindingOf(node) && isFunction(bindingOf(node)?.scope as Syntax);
+	const binding = node.kind === "identifier" ? bindingOf(node) : undefined;
+	return !!binding && isFunction(binding.scope);
 }
 
 function not(truth: Truth): Truth {

@@ -1,7 +1,7 @@
 // Carries the outcome of a feature test to where it is used later: through a flag, a field, a parameter or a result.
 import { remember } from "../model/lists.ts";
 import type { Conditions, Truth } from "./conditions.ts";
-import type { Flow } from "./flow.ts";
+import { type Flow, placesOf } from "./flow.ts";
 import { Fuel, type Slot, Value } from "./graph.ts";
 import { isConstant, isFalsy } from "./recovery.ts";
 import { enclosingFunction, returnsOf, type Syntax, unwrap } from "./syntax.ts";
@@ -33,9 +33,7 @@ export class Flags {
 				this.markOutcomes(wholeCondition(node), node);
 			}
 			this.flow.settle();
-			nodes = [...this.values.values()].flatMap(({ holders }) =>
-				holders.flatMap(({ node }) => (node && !seen.has(node) ? [node] : [])),
-			);
+			nodes = placesOf([...this.values.values()]).filter((node) => !seen.has(node));
 		}
 	}
 

@@ -44,6 +44,11 @@ export class Value {
 		this.name = name;
 		this.fuel = fuel;
 	}
+
+	/** Whether the analysis put it there, as opposed to the program. */
+	get isMark(): boolean {
+		return this.kind === "missing" || this.kind === "marker" || this.kind === "flag";
+	}
 }
 
 /** It may run again with more fuel, so running it twice must do no harm. */
@@ -168,10 +173,7 @@ export class Graph {
 	}
 
 	private carry(value: Value, from: Slot, to: Slot): void {
-		const isStopped =
-			value.kind === "flag"
-				? from.replacesMissing || to.combines
-				: from.replacesMissing && (value.kind === "missing" || value.kind === "marker");
+		const isStopped = (from.replacesMissing && value.isMark) || (to.combines && value.kind === "flag");
 		if ((value.fuel > 0 || to.wanted > 0) && !isStopped) this.add(to, value);
 	}
 

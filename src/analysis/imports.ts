@@ -1,5 +1,5 @@
 // Finds the places where a file names another module.
-import { bindingOf, namesDeclaredBy } from "./scopes.ts";
+import { bindingOf, isMentionedAgain, namesDeclaredBy } from "./scopes.ts";
 import {
 	argumentsOf,
 	calleeOf,
@@ -115,8 +115,5 @@ export function isEvaluated({ statement }: Import): boolean {
 		return !specifiers?.length || !specifiers.every(isMarkedAsType);
 	}
 	const names = namesDeclaredBy(statement);
-	return (
-		names.length === 0 ||
-		names.some((name) => !isMarkedAsType(name.parent as Syntax) && (bindingOf(name)?.references.length ?? 0) > 1)
-	);
+	return names.length === 0 || names.some((name) => !isMarkedAsType(name.parent as Syntax) && isMentionedAgain(name));
 }

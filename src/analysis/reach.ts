@@ -122,11 +122,11 @@ export class Reach {
 			return [{ node: definition, isCalled: true }];
 		const value = flow.make(isClass(definition) ? "class" : "function", definition);
 		const place = wrapped(definition);
-		const isNamed = !!nameOf(definition);
-		if (!isNamed && this.handovers.has(definition)) return [{ node: definition, isCalled: false }];
+		const name = nameOf(definition);
+		if (!name && this.handovers.has(definition)) return [{ node: definition, isCalled: false }];
 		flow.activate(value);
 		flow.settle();
-		if (!isNamed) {
+		if (!name) {
 			const callers = [...(flow.callers.get(definition) ?? [])].map((node) => ({ node, isCalled: true }));
 			const isHelperArgument =
 				place.parent?.kind === "arguments" && callers.length > 0 && !this.conditions.isInSkippedBranch(definition);
@@ -143,7 +143,7 @@ export class Reach {
 		const isUnknownFactory = this.factories.length === 0;
 		const isNamedElsewhere = (): boolean =>
 			definition.parent?.text.startsWith("export default") ||
-			flow.program.files.some((file) => file !== definition.file && file.mentions(nameOf(definition)?.text ?? ""));
+			flow.program.files.some((file) => file !== definition.file && file.mentions(name.text));
 		return uses.length === 0 && (isUnknownFactory || (isTakenWhole && isExported(definition) && isNamedElsewhere()))
 			? [{ node: definition, isCalled: false }]
 			: uses;

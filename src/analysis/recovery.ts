@@ -20,7 +20,7 @@ export function isNarrow(attempt: Syntax): boolean {
 	return attempt.children.length <= 4;
 }
 
-export function statementsOf(node: Syntax | undefined): Syntax[] {
+function statementsOf(node: Syntax | undefined): Syntax[] {
 	if (node?.kind === "else_clause") return statementsOf(node.children[0]);
 	return node?.kind === "statement_block" ? node.children : node ? [node] : [];
 }
@@ -67,15 +67,19 @@ function isMessage(statement: Syntax): boolean {
 
 /** Whether a branch only throws, or tells the user and gives up. */
 export function complains(branch: Syntax | undefined): boolean {
-	const statements = statementsOf(branch);
 	return (
-		!statements.some(doesWork) &&
-		statements.some((statement) => statement.kind === "throw_statement" || isMessage(statement))
+		!hasWork(branch) &&
+		statementsOf(branch).some((statement) => statement.kind === "throw_statement" || isMessage(statement))
 	);
 }
 
+/** Whether any statement of a branch or a body does work. */
+export function hasWork(branch: Syntax | undefined): boolean {
+	return statementsOf(branch).some(doesWork);
+}
+
 /** Whether a statement, or an arrow function's expression, does more than give up or say so. */
-export function doesWork(statement: Syntax): boolean {
+function doesWork(statement: Syntax): boolean {
 	if (/^(throw|continue|break|empty)_statement$/.test(statement.kind) || isMessage(statement)) return false;
 	return !isConstant(computedBy(statement));
 }

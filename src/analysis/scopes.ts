@@ -90,6 +90,11 @@ export function bindingOf(identifier: Syntax): Binding | undefined {
 	return undefined;
 }
 
+/** Whether a declared name is mentioned as a value anywhere else. */
+export function isMentionedAgain(name: Syntax): boolean {
+	return (bindingOf(name)?.references.length ?? 0) > 1;
+}
+
 export function isGlobal(node: Syntax | undefined, ...names: string[]): boolean {
 	return node?.kind === "identifier" && names.includes(node.text) && !bindingOf(node);
 }

@@ -128,9 +128,11 @@ export class Syntax {
 
 	/** The named children, without comments. */
 	get children(): Syntax[] {
-		this.childNodes ??= this.node
+		if (this.childNodes) return this.childNodes;
+		const known = this.fields && [...this.fields.values()];
+		this.childNodes = this.node
 			.namedChildren()
-			.map((child) => this.wrap(child, this.fields && [...this.fields.values()]))
+			.map((child) => this.wrap(child, known))
 			.filter((child) => child.kind !== "comment");
 		return this.childNodes;
 	}

@@ -5,7 +5,7 @@ import { type Flow, piTypesIn } from "./flow.ts";
 import { Fuel, Value } from "./graph.ts";
 import { constantString } from "./imports.ts";
 import { namesInPattern } from "./scopes.ts";
-import { headOf, operatorOf, type Syntax, stringValue } from "./syntax.ts";
+import { argumentsOf, headOf, operatorOf, type Syntax, stringValue } from "./syntax.ts";
 
 const RELEASE = /^[<>=^~\s]*(\d+\.\d+\.\d+)$/;
 
@@ -37,7 +37,7 @@ function computedFrom(node: Syntax): Syntax[] {
 
 /** The release numbers that a comparison or a call is given. */
 function releasesNamedIn(test: Syntax): string[] {
-	const operands = test.kind === "call_expression" ? (test.field("arguments")?.children ?? []) : test.children;
+	const operands = test.kind === "call_expression" ? argumentsOf(test) : test.children;
 	return operands.flatMap((operand) => {
 		const release = RELEASE.exec(stringValue(constantString(operand)) ?? "")?.[1];
 		if (release) return valid(release) ? [release] : [];

@@ -103,11 +103,11 @@ function entriesBetween(from: Outcome, to: Outcome): Comparison["changelog"] {
 }
 
 function updatesFor({ extensions }: Report, introduced: Finding[]): Promise<Comparison["updates"]> {
-	const broken = extensions.filter(({ id }) =>
+	const affected = extensions.filter(({ id }) =>
 		introduced.some(({ extension, code }) => extension === id && code !== "deprecated-api"),
 	);
 	const packages = new Map(
-		broken.flatMap(({ package: info }) =>
+		affected.flatMap(({ package: info }) =>
 			info?.installed && info.version && !info.source?.startsWith("git:") && /^[\w@]/.test(info.name)
 				? [[info.name, info.version]]
 				: [],

@@ -51,16 +51,7 @@ export function historyOfName(written: string): string | undefined {
 				.filter((entry) => entry === story?.entry || entry.subjects.some((subject) => denotes(subject, type, name)))
 				.map(({ version, text }) => `${version}: ${text}`),
 		];
-		const kind =
-			spans.length === 0
-				? "known from the changelog"
-				: type === EVENTS
-					? "event"
-					: type === MODULES
-						? "module"
-						: type.startsWith("module:")
-							? `export of ${type.slice("module:".length)}`
-							: "member";
+		const kind = spans.length === 0 ? "known from the changelog" : kindOf(type);
 		return [
 			{
 				title: `${displayName(type, name)} (${kind})`,
@@ -79,4 +70,10 @@ export function historyOfName(written: string): string | undefined {
 			? [`…and ${count(sections.length - MOST_PLACES, "more type")}. Name one, as in Type.${written}.\n`]
 			: [];
 	return [...sections.slice(0, MOST_PLACES), ...more].join("\n") || undefined;
+}
+
+function kindOf(type: string): string {
+	if (type === EVENTS) return "event";
+	if (type === MODULES) return "module";
+	return type.startsWith("module:") ? `export of ${type.slice("module:".length)}` : "member";
 }

@@ -205,18 +205,19 @@ export function changeOf({ status, version, entry, successor, replacements }: St
 
 const predecessors = new WeakMap<History, Map<string, Span[]>>();
 
-/** The spans in which `type`, or another type that stood in its place, had the name. */
+/** The spans in which `type` had the name, or else those in which another type that stood in its place did. */
 export function lifetimeOf(history: History, type: string, name: string): Span[] {
 	const spans = spansOf(history, type, name);
+	if (spans.length > 0) return spans;
 	const isClass = (other = ""): boolean => `typeof ${other}` in history.types;
-	const standIns = (spans.length > 0 ? [] : (standInsOf(history).get(type) ?? [])).flatMap(([first, last, place]) => {
+	const standIns = (standInsOf(history).get(type) ?? []).flatMap(([first, last, place]) => {
 		// A class that took over some of another's work is not that class.
 		if (isClass(type) && isClass(place?.to)) return [];
 		return spansOf(history, place?.to ?? "", name).map(
 			([from, to, member]): Span => [Math.max(first, from), Math.min(last, to), member],
 		);
 	});
-	return [...spans, ...standIns.filter(([first, last]) => first <= last)];
+	return standIns.filter(([first, last]) => first <= last);
 }
 
 /** A parameter or property can change its type between releases, as a stream's `Context` became a `TranscriptContext`. */

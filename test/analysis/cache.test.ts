@@ -55,7 +55,7 @@ test("after any edits, a cached result equals an uncached one", async () => {
 	assert.ok(seen.size > 10);
 });
 
-test("the list of extensions outlives an edit to one, but not its removal", async () => {
+test("a stamp that ignores contents outlives an edit to its file, but not its removal", async () => {
 	const sandbox = new Sandbox({ "a.ts": extension("") });
 	const disk = new Disk();
 	disk.isFile(sandbox.path("a.ts"));

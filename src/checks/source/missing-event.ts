@@ -1,5 +1,5 @@
 // A handler for an event that this pi never emits. pi accepts any name without a word.
-import { doesWork, Exposure, statementsOf } from "../../analysis/recovery.ts";
+import { Exposure, hasWork } from "../../analysis/recovery.ts";
 import { bindingOf, isGlobal } from "../../analysis/scopes.ts";
 import { argumentsOf, calleeOf, headOf, memberName, type Syntax, unwrap } from "../../analysis/syntax.ts";
 import type { Usage } from "../../analysis/usage.ts";
@@ -66,8 +66,7 @@ function judge(input: SourceInput, dead: Subscription, story: Story, live: Subsc
 		story.replacements.length > 0 ? live.filter(({ event }) => story.replacements.includes(event)) : isSlip ? [] : live;
 	const job = [...jobOf(usage, dead.args[1], 0)];
 	const isIdle =
-		job.length === 0 &&
-		usage.functionsOf(dead.args[1]).every((handler) => !statementsOf(handler.field("body")).some(doesWork));
+		job.length === 0 && usage.functionsOf(dead.args[1]).every((handler) => !hasWork(handler.field("body")));
 	// The extension's own functions say most about what a handler is for.
 	const ownSteps = job.filter((step) => typeof step !== "string");
 	const overlaps = successors.map(({ event, args }) => {

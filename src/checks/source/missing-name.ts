@@ -59,7 +59,8 @@ export function* missingName(input: SourceInput): Iterable<Fault> {
 	for (const use of usage.uses) {
 		if (!use.isWrite || !usage.isLacking(use)) continue;
 		const [owner, story] = ownerOf(past, use);
-		const isPolyfill = usage.usesOf(owner, use.name).some(({ node }) => callOf(node));
+		const namesakes = usage.usesOf(owner, use.name);
+		const isPolyfill = namesakes.some(({ node }) => callOf(node));
 		if (
 			story.status !== "removed" ||
 			isPolyfill ||
@@ -70,7 +71,7 @@ export function* missingName(input: SourceInput): Iterable<Fault> {
 			continue;
 		const fault = describe(input, use, "warning", "Assigning to it has no effect.", false);
 		// Renaming only the write would bring a wrapper to life that calls the old name.
-		const isReadToo = usage.usesOf(owner, use.name).some(({ isWrite }) => !isWrite);
+		const isReadToo = namesakes.some(({ isWrite }) => !isWrite);
 		yield isReadToo ? { ...fault, migration: undefined } : fault;
 	}
 }

@@ -1,5 +1,5 @@
 // Changes to tools, commands and flags.
-import { bindingOf, namesInPattern } from "../../../analysis/scopes.ts";
+import { bindingOf, isMentionedAgain, namesInPattern } from "../../../analysis/scopes.ts";
 import {
 	alternativesOf,
 	callOf,
@@ -155,7 +155,7 @@ export const TOOL_RULES: Rule[] = [
 function readsArguments(usage: Usage, tool: Syntax): boolean {
 	const execute = usage.valueAt(usage.flow.make("object", tool), "execute");
 	const names = usage.functionsOf(execute).flatMap((fn) => namesInPattern(parametersOf(fn)[1]));
-	return names.some((name) => (bindingOf(name)?.references.length ?? 0) > 1);
+	return names.some(isMentionedAgain);
 }
 
 /** Told by what is done with each argument, whatever it is called. */
