@@ -3,8 +3,8 @@ import { readFileSync } from "node:fs";
 import { relative, resolve } from "node:path";
 import { entriesAt } from "../src/inputs/discovery/conventions.ts";
 import type { Report } from "../src/model/report.ts";
-import { escapeRegExp } from "../src/model/text.ts";
 import { Disk } from "../src/platform/disk.ts";
+import { escapeRegExp } from "../src/util/text.ts";
 import { DOCTOR, hostOf, PI_START, packageFolder, runIn, scratchFolder, tscCommand, withoutNetwork } from "./peers.ts";
 
 interface Label {

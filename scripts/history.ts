@@ -8,9 +8,9 @@ import { hostInFolder } from "../src/inputs/host/describe.ts";
 import { downloadPi, viewPackage } from "../src/inputs/host/download.ts";
 import { deriveSurface } from "../src/inputs/surface/derive.ts";
 import { codeDigest } from "../src/inputs/surface/install.ts";
-import { toSpans } from "../src/model/history.ts";
 import { PI_PACKAGE } from "../src/model/host.ts";
 import type { History, Surface } from "../src/model/surface.ts";
+import { toSpans } from "../src/pi/history.ts";
 import { Disk } from "../src/platform/disk.ts";
 import { ownFile } from "../src/platform/self.ts";
 

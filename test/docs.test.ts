@@ -1,4 +1,5 @@
 // The docs and the code list the same things.
+
 import assert from "node:assert/strict";
 import { existsSync, globSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
@@ -6,15 +7,17 @@ import { test } from "node:test";
 import { SET_UP_CHECKS } from "../src/checks/index.ts";
 import { SOURCE_CHECKS } from "../src/checks/source/index.ts";
 import { OPTIONS } from "../src/cli/invocation.ts";
-import { CODES } from "../src/model/finding.ts";
+import { CODES_BY_AREA } from "../src/model/codes/index.ts";
 import { ROOT, Sandbox } from "./support/sandbox.ts";
 
 const read = (file) => readFileSync(join(ROOT, file), "utf8");
-const pages = globSync(["README.md", "docs/*.md"], { cwd: ROOT });
+const pages = globSync(["README.md", "docs/**/*.md"], { cwd: ROOT });
 
 test("every finding code has a section, and every section a code", () => {
-	const sections = [...read("docs/findings.md").matchAll(/^### (.*)\n\n\S/gm)].map(([, code]) => code);
-	assert.deepEqual(sections, Object.keys(CODES));
+	for (const [area, codes] of Object.entries(CODES_BY_AREA)) {
+		const sections = [...read(`docs/findings/${area}.md`).matchAll(/^## (.*)\n\n\S/gm)].map(([, code]) => code);
+		assert.deepEqual(sections, Object.keys(codes));
+	}
 });
 
 test("every check is listed", () => {

@@ -1,7 +1,8 @@
 // Decides feature tests for one pi, and with them which branches run there.
-import { spansOf } from "../model/history.ts";
-import { isAlwaysThere } from "../model/past.ts";
+
 import { memberOf, own, RESULT, type Target } from "../model/surface.ts";
+import { spansOf } from "../pi/history.ts";
+import { isAlwaysThere } from "../pi/past.ts";
 import { Flags } from "./flags.ts";
 import { type Flow, piTypesIn, placesOf } from "./flow.ts";
 import type { Value } from "./graph.ts";

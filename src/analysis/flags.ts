@@ -1,5 +1,5 @@
 // Carries the outcome of a feature test to where it is used later: through a flag, a field, a parameter or a result.
-import { remember } from "../model/lists.ts";
+import { remember } from "../util/lists.ts";
 import type { Conditions, Truth } from "./conditions.ts";
 import { type Flow, placesOf } from "./flow.ts";
 import { Fuel, type Slot, Value } from "./graph.ts";

@@ -1,7 +1,8 @@
 // The value flow of one extension on one pi: the slots of its code, and a record of each place where it meets pi.
 // The rules for JavaScript's constructs are in wiring/.
-import { remember } from "../model/lists.ts";
+
 import { ELEMENT, memberOf, own, RESULT, STRING, type Surface } from "../model/surface.ts";
+import { remember } from "../util/lists.ts";
 import { Fuel, Graph, Slot, Value, type ValueKind } from "./graph.ts";
 import type { Program, ResolvedImport } from "./imports.ts";
 import type { Syntax } from "./syntax.ts";

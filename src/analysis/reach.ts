@@ -1,5 +1,5 @@
 // Whether a piece of code runs on this pi, from where, and what becomes of an error thrown in it.
-import { groupBy } from "../model/lists.ts";
+import { groupBy } from "../util/lists.ts";
 import type { Conditions } from "./conditions.ts";
 import { type Flow, type Handover, piTypesIn } from "./flow.ts";
 import { isEvaluated, type ResolvedImport } from "./imports.ts";

@@ -1,9 +1,9 @@
 // What a contract says about an extension, as far as its source shows it.
 import type { RegisteredKind } from "../model/contract.ts";
 import type { SourceFacts, SourceRegistration } from "../model/extension.ts";
-import { groupBy, unique } from "../model/lists.ts";
-import { displayName, handleOf } from "../model/past.ts";
 import { memberOf } from "../model/surface.ts";
+import { displayName, handleOf } from "../pi/past.ts";
+import { groupBy, unique } from "../util/lists.ts";
 import type { PiCall } from "./flow.ts";
 import { isEvaluated } from "./imports.ts";
 import { Exposure } from "./recovery.ts";
@@ -30,6 +30,7 @@ export function registrationsIn(usage: Usage): SourceRegistration[] {
 				capability: `${kind}:${name}`,
 				location: call.node.location,
 				isLate,
+				triggers: usage.reach.originsOf(call.node).map(({ type }) => type.replace(/.*registerCommand.*/, "command:*")),
 			}));
 		}),
 	);

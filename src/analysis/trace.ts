@@ -1,6 +1,7 @@
 // Follows pi's values through an extension, from the three places where they enter it.
-import { handleOf } from "../model/past.ts";
+
 import { API, own, type Surface } from "../model/surface.ts";
+import { handleOf } from "../pi/past.ts";
 import { Flow, hasFields, piTypesIn } from "./flow.ts";
 import { Slot } from "./graph.ts";
 import type { Program } from "./imports.ts";

@@ -2,7 +2,7 @@
 import type { SgNode } from "@ast-grep/napi";
 import { LimitExceeded } from "../model/errors.ts";
 import type { Location } from "../model/finding.ts";
-import { bisect, remember } from "../model/lists.ts";
+import { bisect, remember } from "../util/lists.ts";
 
 const DEEPEST_NESTING = 2000;
 

@@ -1,8 +1,9 @@
 // How one extension uses one pi: the questions that checks ask of its source.
-import { spansOf } from "../model/history.ts";
-import { groupBy } from "../model/lists.ts";
-import { isAlwaysThere } from "../model/past.ts";
+
 import { ANY_KEY, memberOf, own, RESULT, type Target } from "../model/surface.ts";
+import { spansOf } from "../pi/history.ts";
+import { isAlwaysThere } from "../pi/past.ts";
+import { groupBy } from "../util/lists.ts";
 import { type Consequence, consequenceOf, markMissing } from "./absence.ts";
 import { Conditions } from "./conditions.ts";
 import { type Access, type Flow, type Handover, hasFields, type PiCall, piTypesIn, placesReachedFrom } from "./flow.ts";

@@ -1,4 +1,7 @@
 // Runs the checks of loads and contracts, and applies the contracts' ignores.
+
+import type { Code } from "../model/codes/index.ts";
+import { CODES } from "../model/codes/index.ts";
 import type { Ignore } from "../model/contract.ts";
 import { type Examined, locateInContract } from "../model/extension.ts";
 import { type Fault, leavesOut, stopsPi } from "../model/finding.ts";
@@ -74,7 +77,7 @@ function* unusedIgnores({ contract, loads }: Examined, used: Set<object>): Itera
 			symbol,
 			location: locateInContract(contract, "ignore", index),
 			message: `The ignore of ${symbol} matches nothing on this pi.`,
-			advice: ignore.code.startsWith("load-") ? "Remove it. No ignore can accept what stops pi." : "Remove it.",
+			advice: CODES[ignore.code as Code].stopsPi ? "Remove it. No ignore can accept what stops pi." : "Remove it.",
 		};
 	}
 }

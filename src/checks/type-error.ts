@@ -1,7 +1,7 @@
 // Turns the compiler's complaints about pi's API into warnings, less those that the run time proves wrong.
 import type { Fault, Location } from "../model/finding.ts";
 import { MODULES, memberOf, type Surface } from "../model/surface.ts";
-import { shorten } from "../model/text.ts";
+import { shorten } from "../util/text.ts";
 
 export function typeError(
 	surface: Surface,

@@ -1,5 +1,5 @@
 // `compare <pi> [path…]`
-import { compare } from "../engine/compare.ts";
+import { compare } from "../commands/compare.ts";
 import type { Invocation } from "./invocation.ts";
 import { output } from "./output.ts";
 

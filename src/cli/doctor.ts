@@ -8,7 +8,7 @@ import { output, prepareOutput } from "./output.ts";
 export async function main({ operands, options, format, flags, isExplicit }: Invocation): Promise<void> {
 	const [first] = operands;
 	if (!isExplicit && first && !existsSync(first)) {
-		const { didYouMean } = await import("../model/spelling.ts");
+		const { didYouMean } = await import("../util/spelling.ts");
 		throw new CannotCheck(
 			`"${first}" is neither a command nor a path.`,
 			didYouMean(first, Object.keys(USAGE)) ?? "See `pi-contract-doctor --help`.",

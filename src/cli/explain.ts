@@ -1,5 +1,5 @@
 // `explain <code or name>`
-import { explain } from "../engine/explain.ts";
+import { explain } from "../commands/explain.ts";
 import { json } from "../report/json.ts";
 import { Terminal } from "../report/terminal.ts";
 import type { Invocation } from "./invocation.ts";

@@ -1,5 +1,5 @@
 // `fix [path…] [--write]`
-import { fix } from "../engine/fix.ts";
+import { fix } from "../commands/fix.ts";
 import type { Invocation } from "./invocation.ts";
 import { output } from "./output.ts";
 

@@ -92,7 +92,7 @@ export async function parseInvocation(argv: string[]): Promise<Invocation> {
 	for (const token of tokens.filter((candidate) => candidate.kind === "option")) {
 		const { name, rawName, value, inlineValue } = token;
 		if (name !== "help" && name !== "version" && !(allowed as readonly string[]).includes(name)) {
-			const { didYouMean } = await import("../model/spelling.ts");
+			const { didYouMean } = await import("../util/spelling.ts");
 			throw new CannotCheck(
 				`${command} has no option ${rawName}.`,
 				didYouMean(

@@ -1,5 +1,5 @@
 // `range [path…] [--write]`
-import { range } from "../engine/range.ts";
+import { range } from "../commands/range.ts";
 import type { Invocation } from "./invocation.ts";
 import { output } from "./output.ts";
 

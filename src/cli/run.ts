@@ -1,6 +1,7 @@
 // `run [-- pi arguments]`: check, then become pi. Nothing of ours goes to standard output.
 import { isatty } from "node:tty";
-import { planLaunch, type Refusal } from "../engine/gate/plan.ts";
+import type { Refusal } from "../commands/gate/launch.ts";
+import { planLaunch } from "../commands/gate/plan.ts";
 import { become } from "../platform/become.ts";
 import { NAME } from "../platform/self.ts";
 import type { Invocation } from "./invocation.ts";

@@ -1,9 +1,9 @@
 // `sync [path] [--user] [--prune] [--check]`
-import { sync } from "../engine/sync.ts";
+import { sync } from "../commands/sync.ts";
 import { CannotCheck } from "../model/errors.ts";
-import { oneLine } from "../model/text.ts";
 import { json } from "../report/json.ts";
 import { showPath, Terminal } from "../report/terminal.ts";
+import { oneLine } from "../util/text.ts";
 import type { Invocation } from "./invocation.ts";
 import { print } from "./print.ts";
 

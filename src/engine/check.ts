@@ -2,17 +2,7 @@
 import { resolve } from "node:path";
 import type { Report } from "../model/report.ts";
 import { CacheEntry, environmentKey } from "../platform/cache.ts";
-import type { Job } from "./gather.ts";
 import type { CheckOptions } from "./options.ts";
-import type { Setting } from "./setting.ts";
-import type { Outcome } from "./verdict.ts";
-
-export async function outcomeOf(setting: Setting, job?: Job): Promise<Outcome> {
-	const { examine } = await import("./examine.ts");
-	const examining = examine(setting, job);
-	const [facts, { judge }] = await Promise.all([examining, import("./verdict.ts")]);
-	return judge(facts);
-}
 
 /** Rejects with `CannotCheck` where no check can start, as without a pi or with an invalid registry. */
 export async function check(options: CheckOptions = {}): Promise<Report> {
@@ -21,8 +11,8 @@ export async function check(options: CheckOptions = {}): Promise<Report> {
 	const kept = new CacheEntry<Report>(["report", resolve(options.cwd ?? "."), options, environmentKey()], isReusable);
 	const remembered = kept.read();
 	if (remembered) return remembered.value;
-	const [{ settle }] = await Promise.all([import("./setting.ts"), import("./examine.ts")]);
-	const setting = await settle(options);
+	const [{ resolveSetting }, { outcomeOf }] = await Promise.all([import("./setting.ts"), import("./pipeline.ts")]);
+	const setting = await resolveSetting(options);
 	const { report } = await outcomeOf(setting);
 	kept.write({ value: report, stamps: setting.workspace.disk.stamps });
 	return report;

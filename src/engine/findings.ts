@@ -1,11 +1,13 @@
 // Turns faults into findings: portable paths, a fingerprint, the source lines, and a fixed order.
+
 import { basename, dirname } from "node:path";
 import type { Charged } from "../checks/input.ts";
+import { CODES } from "../model/codes/index.ts";
 import type { Examined } from "../model/extension.ts";
 import { type Fault, type Finding, type Location, SEVERITIES } from "../model/finding.ts";
-import { remember } from "../model/lists.ts";
 import { digest } from "../platform/cache.ts";
 import { isInside, readText, relativePath } from "../platform/files.ts";
+import { remember } from "../util/lists.ts";
 
 const LINES_AROUND = 2;
 const EXCERPT_WIDTH = 66;
@@ -34,7 +36,7 @@ export function toFindings(
 	const portable = (location: Location | undefined): Location | undefined =>
 		location && { ...location, file: relativePath(cwd, location.file) };
 	const seen = new Map<string, number>();
-	return faults.toSorted(compare).map(([extension, { migration, ...fault }]) => {
+	return faults.toSorted(compare).map(([extension, { migration, places: _places, owner: _owner, ...fault }]) => {
 		const identity = identityOf(extension, fault);
 		const repeat = seen.get(identity) ?? 0;
 		seen.set(identity, repeat + 1);
@@ -62,7 +64,7 @@ function identityOf(extension: Examined | undefined, { code, symbol, location, c
 		symbol,
 		extension?.package?.name ?? extension?.id,
 		file,
-		code.startsWith("changed-") ? change?.version : null,
+		CODES[code].isOnePerRelease ? change?.version : null,
 	]);
 }
 

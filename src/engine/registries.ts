@@ -5,7 +5,7 @@ import { REGISTRY_FILE, type Registry, type RegistryOwner } from "../model/contr
 import { messageOf } from "../model/errors.ts";
 import type { Entry } from "../model/extension.ts";
 import type { Skipped } from "../model/report.ts";
-import type { Job } from "./gather.ts";
+import type { Job } from "./job.ts";
 import type { Setting } from "./setting.ts";
 
 export function registryFile({ cwd, host, agentDir }: Setting, owner: "project" | "user"): string {

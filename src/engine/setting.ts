@@ -71,7 +71,7 @@ export async function locate(options: CheckOptions, standIn?: Host): Promise<Loc
 	};
 }
 
-export async function settle(options: CheckOptions, standIn?: Host): Promise<Setting> {
+export async function resolveSetting(options: CheckOptions, standIn?: Host): Promise<Setting> {
 	const { trust, trustError, ...located } = await locate(options, standIn);
 	const { host, workspace, cwd } = located;
 	if (trustError) throw trustError;

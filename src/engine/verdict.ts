@@ -1,13 +1,16 @@
 // Runs the checks on the facts, and decides each extension's verdict and the whole report's.
+
 import lte from "semver/functions/lte.js";
 import { checkSetUp } from "../checks/index.ts";
 import type { Charged } from "../checks/input.ts";
+import { CODES } from "../model/codes/index.ts";
 import { type Examined, failureModeOf, idsOf, registrationsOf } from "../model/extension.ts";
+import type { Verdict } from "../model/finding.ts";
 import { type ChangeKind, type Fault, isError } from "../model/finding.ts";
-import type { ExtensionReport, Report, Verdict } from "../model/report.ts";
+import type { ExtensionReport, Report } from "../model/report.ts";
 import { relativePath } from "../platform/files.ts";
+import type { Facts } from "./facts.ts";
 import { toFindings } from "./findings.ts";
-import type { Facts } from "./gather.ts";
 
 const POINTS: Record<ChangeKind, number> = { removed: 100, renamed: 50, deprecated: 25, changed: 10 };
 
@@ -34,7 +37,7 @@ export function judge(facts: Facts): Outcome {
 		return (
 			!!options.since &&
 			severity !== "error" &&
-			/^(changed|deprecated)-/.test(code) &&
+			!!CODES[code].isDated &&
 			!!change?.version &&
 			lte(change.version, options.since)
 		);

@@ -1,7 +1,7 @@
 // Reads and completes what follows /check-extensions.
 import { parseArgs } from "node:util";
 import { CannotCheck, messageOf } from "../model/errors.ts";
-import { oneLine } from "../model/text.ts";
+import { oneLine } from "../util/text.ts";
 
 const OPTIONS = {
 	since: { type: "string", help: "Only changes in behaviour after this release" },

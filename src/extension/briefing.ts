@@ -1,7 +1,7 @@
 // The message that asks the model to judge the findings.
 import { randomBytes } from "node:crypto";
-import { count, shorten } from "../model/text.ts";
 import { prose } from "../report/markdown.ts";
+import { count, shorten } from "../util/text.ts";
 import { type Case, evidenceMarkdown } from "./cases.ts";
 import { ISSUE_TOOL } from "./issues/tool.ts";
 import { redact } from "./redact.ts";

@@ -1,11 +1,11 @@
 // Sorts a report's errors and warnings by extension, in the form in which they may leave the machine.
 import { resolve } from "node:path";
 import type { Finding, Location } from "../model/finding.ts";
-import { groupBy } from "../model/lists.ts";
 import type { ExtensionReport } from "../model/report.ts";
-import { shorten } from "../model/text.ts";
 import { isInside, readText, relativePath } from "../platform/files.ts";
 import { codeBlock, findingMarkdown, prose } from "../report/markdown.ts";
+import { groupBy } from "../util/lists.ts";
+import { shorten } from "../util/text.ts";
 import type { Checked } from "./doctor.ts";
 import { redact, redactAll } from "./redact.ts";
 

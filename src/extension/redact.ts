@@ -1,6 +1,6 @@
 // Removes secrets and home paths from text that leaves the machine, for a model or for an issue.
 import { homedir } from "node:os";
-import { escapeRegExp } from "../model/text.ts";
+import { escapeRegExp } from "../util/text.ts";
 
 const REMOVED = "[redacted]";
 const SECRET_NAME = "(?:token|secret|passw(?:or)?d|passphrase|pwd|credentials?|key|auth|authorization|cookie)";

@@ -1,7 +1,7 @@
 // Reaches the user in each of pi's modes: TUI, RPC, JSON and print.
 import { Writable } from "node:stream";
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { inert, oneLine } from "../model/text.ts";
+import { inert, oneLine } from "../util/text.ts";
 import { redact } from "./redact.ts";
 import { modeOf } from "./running-pi.ts";
 

@@ -1,8 +1,8 @@
 // The verdicts, in a message whose size does not grow with the set-up.
 import type { ExtensionReport } from "../model/report.ts";
-import { count, shorten } from "../model/text.ts";
 import { prose } from "../report/markdown.ts";
 import { headline, totals } from "../report/words.ts";
+import { count, shorten } from "../util/text.ts";
 import type { Checked } from "./doctor.ts";
 import { redact } from "./redact.ts";
 

@@ -68,6 +68,8 @@ export interface SourceRegistration {
 	location: Location;
 	/** Whether it can happen after the factory has returned, where a load does not see it. */
 	isLate: boolean;
+	/** What leads there: `factory`, or a capability such as `event:session_start` or `command:guard`. */
+	triggers: string[];
 }
 
 /** What the source of one entry shows on one pi. */
@@ -78,7 +80,8 @@ export interface SourceFacts {
 	registrations: SourceRegistration[];
 	/** The pi APIs that it cannot do without, as a contract's `uses` names them. */
 	uses: string[];
-	canBlockTools: boolean;
+	/** Whether a `tool_call` handler can stop a tool. `unknown` is a handler that the analysis cannot judge. */
+	blocksTools: "yes" | "no" | "unknown";
 	/** The imports that resolve to nothing, to place a load error. */
 	unresolved: { specifier: string; location: Location; isStatic: boolean }[];
 }

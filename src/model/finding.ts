@@ -1,47 +1,8 @@
 // What the checks find.
+import { CODES, type Code } from "./codes/index.ts";
 
-/** Every finding code with its title. docs/findings.md has a section for each. */
-export const CODES = {
-	"load-failed": "Fails to load",
-	"load-exited": "Exits while loading",
-	"load-hung": "Never finishes loading",
-	"load-crashed": "Crashes pi after loading",
-	"invalid-provider": "Provider that pi rejects",
-	"duplicate-registration": "Name registered twice",
-	"duplicate-command": "Command registered twice",
-	"shadowed-command": "Command hidden by a built-in",
-	"shortcut-clash": "Shortcut already taken",
-	"background-work": "Background work started while loading",
-	"package-not-installed": "Package not installed",
-	"handler-threw": "Event handler throws",
-	"missing-module": "Module that this pi does not serve",
-	"missing-export": "Export that this pi lacks",
-	"missing-member": "Method or property that this pi lacks",
-	"missing-event": "Event that this pi never emits",
-	"ignored-option": "Option that this pi does not read",
-	"deprecated-api": "Deprecated API",
-	"changed-api": "API named in a breaking change",
-	"changed-behaviour": "Code written for another behaviour",
-	"wrong-argument": "Argument of the wrong kind",
-	"stale-context": "Context used after its session ended",
-	"type-error": "Type error against pi's API",
-	"unsupported-by-host": "Feature lost on another host",
-	"source-not-analysed": "Source that could not be analysed",
-	"entry-missing": "Contracted extension not found",
-	"entry-disabled": "Contracted extension that pi does not load",
-	"out-of-range": "pi outside the declared range",
-	"capability-missing": "Declared capability not registered",
-	"capability-undeclared": "Registration missing from the contract",
-	"capability-declared-twice": "Capability declared twice",
-	"requirement-unmet": "Requirement not met",
-	"requirement-cycle": "Requirements form a cycle",
-	"uses-missing": "Declared API that this pi lacks",
-	"unused-ignore": "Ignore that matches nothing",
-	uncontracted: "Extension without a contract",
-} as const;
-
-export type Code = keyof typeof CODES;
 export type Severity = "error" | "warning" | "note";
+export type Verdict = "ok" | "at-risk" | "broken" | "unchecked";
 export type Evidence = "observed" | "static" | "changelog";
 export type ChangeKind = "removed" | "renamed" | "deprecated" | "changed";
 export type UseKind = "runtime-call" | "import-value" | "import-type";
@@ -89,15 +50,21 @@ export interface Fault {
 	/** Where it throws, if that is not its location. */
 	thrownAt?: Location;
 	use?: UseKind;
+	/** The capabilities whose code leads there, such as `command:review` or `provider:kilo`. */
+	affects?: string[];
 	change?: Change;
 	/** The release that brings an API which is too new for this pi. */
 	addedIn?: string;
 	snippet?: { before: string; after: string };
 	migration?: Migration;
+	/** Every place in the location's file that has this fault, the location included. */
+	places?: Location[];
+	/** The surface type that lacks or has changed `symbol`. */
+	owner?: string;
 }
 
 /** A fault as it is reported. Its file path is relative to the working folder. */
-export interface Finding extends Omit<Fault, "migration"> {
+export interface Finding extends Omit<Fault, "migration" | "places" | "owner"> {
 	/** The extension's id, or null for a fault of the whole set-up. */
 	extension: string | null;
 	fingerprint: string;
@@ -108,18 +75,14 @@ export interface Finding extends Omit<Fault, "migration"> {
 }
 
 /** With one of these pi does not start, or goes down. */
-export function stopsPi({ code, severity }: Fault): boolean {
-	return (
-		severity === "error" &&
-		(code.startsWith("load-") || code === "invalid-provider" || code === "duplicate-registration")
-	);
+export function stopsPi(fault: Pick<Fault, "code" | "severity">): boolean {
+	return isError(fault) && !!CODES[fault.code].stopsPi;
 }
 
 /** With one of these a `degrade` extension is left out of pi's start. */
-export function leavesOut(fault: Fault): boolean {
-	const breaksContract =
-		/^(entry-missing|out-of-range|capability-missing|requirement-unmet)$/.test(fault.code) && isError(fault);
-	return stopsPi(fault) || breaksContract || fault.code === "entry-disabled";
+export function leavesOut(fault: Pick<Fault, "code" | "severity">): boolean {
+	const when = CODES[fault.code].leavesOut;
+	return stopsPi(fault) || when === "always" || (when === "as-error" && isError(fault));
 }
 
 export function isError(fault: Pick<Fault, "severity">): boolean {

@@ -1,9 +1,9 @@
 // The result of a check. schemas/report.schema.json describes the same shape.
 import type { FailureMode } from "./contract.ts";
 import type { PackageInfo, Scope } from "./extension.ts";
-import type { Finding, Location } from "./finding.ts";
-
-export type Verdict = "ok" | "at-risk" | "broken" | "unchecked";
+import type { Finding, Verdict } from "./finding.ts";
+import type { Moves } from "./moves.ts";
+import type { Repair } from "./repair.ts";
 
 export interface ExtensionReport {
 	id: string;
@@ -34,7 +34,7 @@ export interface Summary {
 	ignored: number;
 }
 
-export interface Report {
+export interface Report extends Moves {
 	schemaVersion: 1;
 	ok: boolean;
 	/** Null where no pi was found. */
@@ -45,54 +45,8 @@ export interface Report {
 	skipped: Skipped[];
 	/** Why the check could not be made in full. The exit code is then 2. */
 	error?: { message: string; advice: string };
-	/** From `compare`. */
-	comparison?: Comparison;
-	/** From `range`. */
-	ranges?: SupportedRange[];
 	/** From `fix`. */
 	repair?: Repair;
-}
-
-export interface Comparison {
-	from: NonNullable<Report["pi"]>;
-	introduced: Finding[];
-	resolved: Finding[];
-	registrations: { extension: string; gained: string[]; lost: string[] }[];
-	/** The entries between the two releases that touch this code. */
-	changelog: { version: string; text: string; extensions: string[] }[];
-	/** For each installed package that breaks. `latest` is null where npm could not be asked. */
-	updates: { package: string; installed: string; latest: string | null }[];
-}
-
-/** The first error on a release just outside a range. */
-export interface Bound extends Pick<Finding, "code" | "symbol" | "message" | "location"> {
-	version: string;
-}
-
-export interface SupportedRange {
-	extension: string;
-	/** Null where it works on no release. */
-	piRange: string | null;
-	tested: { version: string; verdict: Verdict; evidence: "observed" | "static" }[];
-	bounds: Bound[];
-	/** With --write: whether a contract now holds it. */
-	written?: boolean;
-}
-
-export interface Migrated {
-	extension: string;
-	symbol: string;
-	location: Location;
-}
-
-export interface Repair {
-	/** A unified diff. */
-	diff: string;
-	written: boolean;
-	migrated: Migrated[];
-	heldBack: (Migrated & { reason: string })[];
-	/** The new errors for which the files were restored. */
-	undoneBy: Finding[];
 }
 
 export function exitCodeOf(report: Report): 0 | 1 | 2 {

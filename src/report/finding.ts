@@ -1,6 +1,6 @@
 // One finding for a terminal: where, why, the code, and what to write instead.
 import type { Finding, Severity } from "../model/finding.ts";
-import { inert, oneLine } from "../model/text.ts";
+import { inert, oneLine } from "../util/text.ts";
 import { load, type Style, showLocation, type Terminal } from "./terminal.ts";
 
 const STYLES: Record<Severity, Style> = { error: "red", warning: "yellow", note: "cyan" };

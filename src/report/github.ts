@@ -1,9 +1,10 @@
 // The report as GitHub Actions annotations.
+
 import { resolve } from "node:path";
-import { CODES } from "../model/finding.ts";
+import { CODES } from "../model/codes/index.ts";
 import type { Report } from "../model/report.ts";
-import { inert, oneLine } from "../model/text.ts";
 import { relativePath } from "../platform/files.ts";
+import { inert, oneLine } from "../util/text.ts";
 import { findingsToShow, headline } from "./words.ts";
 
 /** GitHub wants paths from the repository's root, wherever the step runs. */
@@ -26,7 +27,7 @@ export function github(report: Report, withNotes: boolean): string {
 				file: location && repositoryPath(location.file),
 				line: location?.line,
 				col: location?.column,
-				title: `${CODES[code]} (${code})${extension ? ` in ${extension}` : ""}`,
+				title: `${CODES[code].title} (${code})${extension ? ` in ${extension}` : ""}`,
 			};
 			return command(severity === "note" ? "notice" : severity, properties, `${message}\n${advice}`);
 		},

@@ -1,5 +1,5 @@
 // One JSON document.
-import { inert } from "../model/text.ts";
+import { inert } from "../util/text.ts";
 
 /** JSON leaves some control characters as they are. Their escapes read back the same, and are safe in a terminal. */
 export function json(value: unknown): string {

@@ -1,7 +1,7 @@
 // The report as Markdown, for a job summary or a pull request.
 import type { Finding } from "../model/finding.ts";
 import type { Report } from "../model/report.ts";
-import { inert, oneLine } from "../model/text.ts";
+import { inert, oneLine } from "../util/text.ts";
 import { findingsToShow, headline, totals } from "./words.ts";
 
 /** Foreign text as plain prose: no markup, no link, and no mention of a person or an issue. */

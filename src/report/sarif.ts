@@ -1,9 +1,9 @@
 // The report as SARIF 2.1.0, for code scanning.
-import { CODES } from "../model/finding.ts";
-import { unique } from "../model/lists.ts";
+import { CODES } from "../model/codes/index.ts";
 import type { Report } from "../model/report.ts";
-import { inert } from "../model/text.ts";
 import { NAME, ownVersion } from "../platform/self.ts";
+import { unique } from "../util/lists.ts";
+import { inert } from "../util/text.ts";
 import { repositoryPath } from "./github.ts";
 import { json } from "./json.ts";
 import { findingsToShow } from "./words.ts";
@@ -23,7 +23,7 @@ export function sarif(report: Report, withNotes: boolean): string {
 	const codes = unique(findings.map(({ code }) => code));
 	const rules = codes.map((id) => ({
 		id,
-		shortDescription: { text: CODES[id] },
+		shortDescription: { text: CODES[id].title },
 		help: { text: `Run \`${NAME} explain ${id}\`.` },
 	}));
 	const results = findings.map(({ code, severity, location, fingerprint, extension, advice, message: text }) => ({

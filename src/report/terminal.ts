@@ -4,7 +4,7 @@ import { homedir } from "node:os";
 import { resolve, sep } from "node:path";
 import { styleText } from "node:util";
 import type { Location } from "../model/finding.ts";
-import { inert, oneLine } from "../model/text.ts";
+import { inert, oneLine } from "../util/text.ts";
 
 /** Loads a CommonJS library when it is first needed. Most reports need only some of them. */
 export const load = createRequire(import.meta.url);

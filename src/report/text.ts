@@ -1,11 +1,14 @@
 // The report for people: the verdict, a table of the extensions, then each fault once.
+
+import { CODES } from "../model/codes/index.ts";
+import type { Verdict } from "../model/finding.ts";
 import { type Finding, isError } from "../model/finding.ts";
-import { groupBy } from "../model/lists.ts";
-import type { ExtensionReport, Report, Verdict } from "../model/report.ts";
-import { count, oneLine } from "../model/text.ts";
+import type { ExtensionReport, Report } from "../model/report.ts";
 import { cacheFolder } from "../platform/cache.ts";
 import { isInside } from "../platform/files.ts";
 import { NAME } from "../platform/self.ts";
+import { groupBy } from "../util/lists.ts";
+import { count, oneLine } from "../util/text.ts";
 import { showFinding } from "./finding.ts";
 import { load, type Style, showPath, type Terminal } from "./terminal.ts";
 import { findingsToShow, headline, piCommand, totals } from "./words.ts";
@@ -112,7 +115,7 @@ function nextSteps({ findings, extensions }: Report): string[] {
 	// `sync` cannot describe an extension that does not load.
 	const uncontracted = extensions.filter(
 		(extension) =>
-			has(extension, ({ code }) => code === "uncontracted") && !has(extension, ({ code }) => code.startsWith("load-")),
+			has(extension, ({ code }) => code === "uncontracted") && !has(extension, ({ code }) => CODES[code].failsLoad),
 	);
 	return [
 		...(fixable.length > 0 ? [`\`${NAME} fix\` can repair ${fixable.length} of these.`] : []),

@@ -1,10 +1,13 @@
 // The reports of `compare`, `range` and `fix`, for people.
+
 import gt from "semver/functions/gt.js";
 import valid from "semver/functions/valid.js";
 import type { Finding } from "../model/finding.ts";
-import { unique } from "../model/lists.ts";
-import type { Comparison, Migrated, Repair, Report, SupportedRange } from "../model/report.ts";
-import { count, inert, oneLine, shorten } from "../model/text.ts";
+import type { Comparison, SupportedRange } from "../model/moves.ts";
+import type { Migrated, Repair } from "../model/repair.ts";
+import type { Report } from "../model/report.ts";
+import { unique } from "../util/lists.ts";
+import { count, inert, oneLine, shorten } from "../util/text.ts";
 import { showFinding } from "./finding.ts";
 import { showLocation, type Terminal } from "./terminal.ts";
 import { paragraphs, showGaps, showHeadline } from "./text.ts";

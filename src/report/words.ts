@@ -2,9 +2,9 @@
 import gte from "semver/functions/gte.js";
 import type { Scope } from "../model/extension.ts";
 import { type Finding, isError } from "../model/finding.ts";
-import { unique } from "../model/lists.ts";
 import type { Report } from "../model/report.ts";
-import { count, oneLine, shellWord } from "../model/text.ts";
+import { unique } from "../util/lists.ts";
+import { count, oneLine, shellWord } from "../util/text.ts";
 
 export function headline(report: Report): string {
 	const { summary, pi, comparison, error, ok } = report;

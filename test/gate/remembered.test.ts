@@ -96,7 +96,7 @@ test("a remembered start opens no library and starts no process", async () => {
 			if (!/^(node:(?!child_process)|file:|\\.)/.test(specifier)) console.error(specifier);
 			return next(specifier, context);
 		} });
-		const { planLaunch } = await import(${JSON.stringify(pathToFileURL(join(ROOT, "dist/engine/gate/plan.js")))});
+		const { planLaunch } = await import(${JSON.stringify(pathToFileURL(join(ROOT, "dist/commands/gate/plan.js")))});
 		console.log((await planLaunch()).remembered);`;
 	const { stdout, stderr } = await box.exec(process.execPath, ["--input-type=module", "-e", libraries]);
 	assert.deepEqual([stdout, stderr], ["true\n", ""]);

@@ -2,9 +2,9 @@
 import { checkSource } from "../../src/checks/source/index.ts";
 import { readProgram } from "../../src/inputs/sources/program.ts";
 import { shippedInstall, targetOf } from "../../src/inputs/surface/target.ts";
-import { remember } from "../../src/model/lists.ts";
-import { Past } from "../../src/model/past.ts";
+import { Past } from "../../src/pi/past.ts";
 import { Disk } from "../../src/platform/disk.ts";
+import { remember } from "../../src/util/lists.ts";
 import { codesOf, extension, PI_VERSION, Sandbox } from "./sandbox.ts";
 
 export const AGENT = "@earendil-works/pi-coding-agent";

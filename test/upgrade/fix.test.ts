@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { applyPatch } from "diff";
 import fc from "fast-check";
-import { applyEdits } from "../../src/engine/fix.ts";
+import { applyEdits } from "../../src/commands/fix.ts";
 import { extension, PI, SAMPLES, Sandbox } from "../support/sandbox.ts";
 import { AGENT, CORE, command, factsOf } from "../support/source.ts";
 

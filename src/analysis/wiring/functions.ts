@@ -1,6 +1,7 @@
 // How values enter and leave the extension's own functions.
-import { remember } from "../../model/lists.ts";
+
 import { ELEMENT } from "../../model/surface.ts";
+import { remember } from "../../util/lists.ts";
 import type { Flow } from "../flow.ts";
 import { Slot } from "../graph.ts";
 import { bindingOf } from "../scopes.ts";

@@ -1,5 +1,5 @@
 // Wires the places where a variable, or `this`, is written out.
-import { remember } from "../../model/lists.ts";
+import { remember } from "../../util/lists.ts";
 import type { Flow } from "../flow.ts";
 import type { Slot, Value } from "../graph.ts";
 import type { Syntax } from "../syntax.ts";

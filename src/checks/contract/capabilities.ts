@@ -7,8 +7,8 @@ import {
 	locateInContract,
 	registrationsOf,
 } from "../../model/extension.ts";
-import { groupBy } from "../../model/lists.ts";
-import { didYouMean } from "../../model/spelling.ts";
+import { groupBy } from "../../util/lists.ts";
+import { didYouMean } from "../../util/spelling.ts";
 import { type Charged, locateRegistration, matchesCapability, type SetUp, syncCommand } from "../input.ts";
 
 /** Whether the extension registers it while loading, or its source shows that it does so later. */

@@ -1,7 +1,7 @@
 // A contract whose extension pi does not load, and an extension that has no contract.
 import { enabledPaths, failureModeOf, locateInContract } from "../../model/extension.ts";
 import { startOf } from "../../model/finding.ts";
-import { shellWord } from "../../model/text.ts";
+import { shellWord } from "../../util/text.ts";
 import { type Charged, type SetUp, syncCommand } from "../input.ts";
 
 export function* entry({ extensions, existingPaths }: SetUp): Iterable<Charged> {

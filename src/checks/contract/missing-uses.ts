@@ -1,6 +1,7 @@
 // Looks up the APIs that contracts name in `uses`. It needs pi's whole surface, so its answer is cached apart.
-import { changeOf, type Past, placesNamed } from "../../model/past.ts";
+
 import { memberOf } from "../../model/surface.ts";
+import { changeOf, type Past, placesNamed } from "../../pi/past.ts";
 import type { MissingUses } from "../input.ts";
 import { absenceOf } from "../source/input.ts";
 

@@ -1,8 +1,8 @@
 // The graph of `requires` and `provides`: cycles, and requirements that nothing meets.
 import { type BoundContract, type Examined, idsOf, locateInContract } from "../../model/extension.ts";
 import type { Fault } from "../../model/finding.ts";
-import { remember, unique } from "../../model/lists.ts";
-import { didYouMean } from "../../model/spelling.ts";
+import { remember, unique } from "../../util/lists.ts";
+import { didYouMean } from "../../util/spelling.ts";
 import type { Charged } from "../input.ts";
 
 type ProvidersOf = Map<string, Examined[]>;

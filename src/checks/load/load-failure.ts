@@ -1,7 +1,8 @@
 // An extension that pi's loader could not load, and what in its source explains it.
+import type { Code } from "../../model/codes/index.ts";
 import type { Examined, Failure } from "../../model/extension.ts";
-import { type Code, type Fault, isError, startOf } from "../../model/finding.ts";
-import { escapeRegExp, shorten } from "../../model/text.ts";
+import { type Fault, isError, startOf } from "../../model/finding.ts";
+import { escapeRegExp, shorten } from "../../util/text.ts";
 import { type Charged, locateRegistration, type SetUp } from "../input.ts";
 import { ownPlaceIn } from "./stack.ts";
 

@@ -2,7 +2,7 @@
 import { splitCapability } from "../../model/contract.ts";
 import { type Examined, failureModeOf, registrationsOf } from "../../model/extension.ts";
 import type { Fault } from "../../model/finding.ts";
-import { groupBy } from "../../model/lists.ts";
+import { groupBy } from "../../util/lists.ts";
 import { type Charged, locateRegistration, type SetUp } from "../input.ts";
 
 type Clash = Pick<Fault, "code" | "severity" | "message" | "advice">;

@@ -1,6 +1,6 @@
 // What went wrong while `--exercise` took the extensions through a session.
 import { type Fault, startOf } from "../../model/finding.ts";
-import { shorten } from "../../model/text.ts";
+import { shorten } from "../../util/text.ts";
 import { type Charged, locateRegistration, type SetUp } from "../input.ts";
 import { ownPlaceIn } from "./stack.ts";
 

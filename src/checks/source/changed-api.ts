@@ -3,8 +3,8 @@ import gt from "semver/functions/gt.js";
 import { keyNodeOf, type Syntax } from "../../analysis/syntax.ts";
 import { SUBSCRIBE } from "../../analysis/wiring/pi.ts";
 import type { Fault } from "../../model/finding.ts";
-import { denotes, displayName } from "../../model/past.ts";
 import { EVENTS, memberOf } from "../../model/surface.ts";
+import { denotes, displayName } from "../../pi/past.ts";
 import { REVIEWED_UP_TO } from "./behaviour/rule.ts";
 import type { SourceInput } from "./input.ts";
 

@@ -2,9 +2,9 @@
 import { keyNodeOf } from "../../analysis/syntax.ts";
 import type { Fault } from "../../model/finding.ts";
 import { PI_PACKAGE } from "../../model/host.ts";
-import { denotes, displayName } from "../../model/past.ts";
 import { MODULES, memberOf } from "../../model/surface.ts";
-import { shorten } from "../../model/text.ts";
+import { denotes, displayName } from "../../pi/past.ts";
+import { shorten } from "../../util/text.ts";
 import { replaceString, type SourceInput } from "./input.ts";
 
 const OLD_SCOPE = "@mariozechner/";

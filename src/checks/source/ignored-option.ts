@@ -5,8 +5,8 @@ import { assignedTo } from "../../analysis/scopes.ts";
 import { entryValue, keyNodeOf, keyOf, type Syntax } from "../../analysis/syntax.ts";
 import { assignedNames, entriesOf } from "../../analysis/wiring/objects.ts";
 import type { Fault, Migration, Severity } from "../../model/finding.ts";
-import type { Story } from "../../model/past.ts";
 import { ANY_KEY, memberOf, own } from "../../model/surface.ts";
+import type { Story } from "../../pi/past.ts";
 import { absenceOf, adviceFor, nearestMember, replace, type SourceInput } from "./input.ts";
 import { renamedTo, renameKey } from "./migrations.ts";
 
@@ -39,6 +39,7 @@ export function* ignoredOption(input: SourceInput): Iterable<Fault> {
 				evidence: "static",
 				use: "runtime-call",
 				symbol: key,
+				owner: type,
 				location: (keyNodeOf(entry) ?? entry).location,
 				message: `${absenceOf(`The option ${key}${of}`, story, target)}. pi ignores it.`,
 				...adviceFor(input, type, key, story),

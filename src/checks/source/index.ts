@@ -4,9 +4,9 @@ import { canBlockTools, registrationsIn, unresolvedImports, usedApis } from "../
 import { Usage } from "../../analysis/usage.ts";
 import type { SourceFacts } from "../../model/extension.ts";
 import { type Fault, SEVERITIES } from "../../model/finding.ts";
-import { groupBy } from "../../model/lists.ts";
-import type { Past } from "../../model/past.ts";
 import type { Profile } from "../../model/profile.ts";
+import type { Past } from "../../pi/past.ts";
+import { groupBy } from "../../util/lists.ts";
 import { changedApi } from "./changed-api.ts";
 import { changedBehaviour } from "./changed-behaviour.ts";
 import { deprecatedApi } from "./deprecated-api.ts";
@@ -43,7 +43,7 @@ export function checkSource(program: Program, past: Past, profile?: Profile): So
 		faults: oncePerFile(faults),
 		registrations: registrationsIn(usage),
 		uses: usedApis(usage),
-		canBlockTools: canBlockTools(usage),
+		blocksTools: canBlockTools(usage) ? "yes" : "no",
 		unresolved: unresolvedImports(usage),
 	};
 }
@@ -58,6 +58,7 @@ function oncePerFile(faults: Fault[]): Fault[] {
 		const edits = new Map(
 			group.flatMap(({ migration }) => migration?.edits ?? []).map((edit) => [JSON.stringify(edit), edit]),
 		);
-		return worst.migration ? { ...worst, migration: { ...worst.migration, edits: [...edits.values()] } } : worst;
+		const places = group.flatMap(({ location }) => location ?? []);
+		return { ...worst, places, migration: worst.migration && { ...worst.migration, edits: [...edits.values()] } };
 	});
 }

@@ -2,10 +2,10 @@
 import type { Syntax } from "../../analysis/syntax.ts";
 import type { Usage } from "../../analysis/usage.ts";
 import type { Edit, Fault } from "../../model/finding.ts";
-import { changeOf, handleOf, type Past, type Story } from "../../model/past.ts";
 import type { Profile } from "../../model/profile.ts";
-import { nearest } from "../../model/spelling.ts";
 import { isProperty, own, type Target } from "../../model/surface.ts";
+import { changeOf, handleOf, type Past, type Story } from "../../pi/past.ts";
+import { nearest } from "../../util/spelling.ts";
 
 const COMMAND_CONTEXT = "ExtensionCommandContext";
 

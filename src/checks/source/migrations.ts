@@ -13,10 +13,10 @@ import {
 } from "../../analysis/syntax.ts";
 import type { Use } from "../../analysis/usage.ts";
 import type { Edit, Migration } from "../../model/finding.ts";
-import { releaseIndex, surfaceAt } from "../../model/history.ts";
-import type { Story } from "../../model/past.ts";
-import { SESSION_START_REASONS } from "../../model/successors.ts";
 import { MODULES, memberOf, own } from "../../model/surface.ts";
+import { releaseIndex, surfaceAt } from "../../pi/history.ts";
+import type { Story } from "../../pi/past.ts";
+import { SESSION_START_REASONS } from "../../pi/successors.ts";
 import { insert, replace, replaceString, type SourceInput } from "./input.ts";
 
 /** The new name, where the old one was only renamed. */

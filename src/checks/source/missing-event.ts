@@ -5,8 +5,8 @@ import { argumentsOf, calleeOf, headOf, memberName, type Syntax, unwrap } from "
 import type { Usage } from "../../analysis/usage.ts";
 import { SUBSCRIBE } from "../../analysis/wiring/pi.ts";
 import type { Fault, Severity } from "../../model/finding.ts";
-import type { Story } from "../../model/past.ts";
 import { EVENTS, memberOf } from "../../model/surface.ts";
+import type { Story } from "../../pi/past.ts";
 import { absenceOf, adviceFor, nearestMember, replaceString, type SourceInput } from "./input.ts";
 import { migrateEvent, renamedTo } from "./migrations.ts";
 

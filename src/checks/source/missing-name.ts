@@ -12,8 +12,8 @@ import {
 } from "../../analysis/syntax.ts";
 import type { Use } from "../../analysis/usage.ts";
 import type { Fault, Severity } from "../../model/finding.ts";
-import { displayName, handleOf, isAlwaysThere, type Past, type Story } from "../../model/past.ts";
 import { memberOf, type Surface } from "../../model/surface.ts";
+import { displayName, handleOf, isAlwaysThere, type Past, type Story } from "../../pi/past.ts";
 import { absenceOf, adviceFor, nearestMember, type SourceInput } from "./input.ts";
 import { migrateName } from "./migrations.ts";
 import { SEVERITY_BY_EXPOSURE } from "./missing-module.ts";
@@ -148,6 +148,7 @@ function describe(input: SourceInput, use: Use, severity: Severity, outcome: str
 		evidence: "static",
 		use: !node.kind.endsWith("_specifier") ? "runtime-call" : isUnused ? "import-type" : "import-value",
 		symbol: name,
+		owner,
 		location: (keyNodeOf(node) ?? node.field("index") ?? node).location,
 		message: `${absenceOf(subject, story, input.target)}. ${outcome}`,
 		...adviceFor(input, owner, name, story),

@@ -15,7 +15,7 @@ import {
 } from "../../analysis/syntax.ts";
 import type { Usage, Use } from "../../analysis/usage.ts";
 import type { Fault } from "../../model/finding.ts";
-import { handleOf } from "../../model/past.ts";
+import { handleOf } from "../../pi/past.ts";
 import type { SourceInput } from "./input.ts";
 
 const COMMON = {

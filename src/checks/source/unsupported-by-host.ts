@@ -3,8 +3,8 @@ import { keyNodeOf, keyOf, type Syntax } from "../../analysis/syntax.ts";
 import { entriesOf } from "../../analysis/wiring/objects.ts";
 import { SUBSCRIBE } from "../../analysis/wiring/pi.ts";
 import type { Fault } from "../../model/finding.ts";
-import { displayName } from "../../model/past.ts";
 import { own } from "../../model/surface.ts";
+import { displayName } from "../../pi/past.ts";
 import type { SourceInput } from "./input.ts";
 
 export function* unsupportedByHost({ usage, profile }: SourceInput): Iterable<Fault> {

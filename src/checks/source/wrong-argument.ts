@@ -5,9 +5,9 @@ import { bindingOf } from "../../analysis/scopes.ts";
 import { argumentsOf, callOf, isMember, memberName, returnsOf, type Syntax, unwrap } from "../../analysis/syntax.ts";
 import type { Usage } from "../../analysis/usage.ts";
 import type { Fault } from "../../model/finding.ts";
-import { spansOf } from "../../model/history.ts";
-import { displayName } from "../../model/past.ts";
 import { ELEMENT, memberOf, own, parameter, STRING } from "../../model/surface.ts";
+import { spansOf } from "../../pi/history.ts";
+import { displayName } from "../../pi/past.ts";
 import type { SourceInput } from "./input.ts";
 
 export function* wrongArgument(input: SourceInput): Iterable<Fault> {

@@ -1,8 +1,9 @@
 // The text of an issue, and the markers by which a later run knows it.
-import { CODES, type Finding } from "../../model/finding.ts";
-import { count, oneLine, shorten } from "../../model/text.ts";
+import { CODES } from "../../model/codes/index.ts";
+import type { Finding } from "../../model/finding.ts";
 import { NAME } from "../../platform/self.ts";
 import { prose } from "../../report/markdown.ts";
+import { count, oneLine, shorten } from "../../util/text.ts";
 import { type Case, evidenceMarkdown } from "../cases.ts";
 import { redact } from "../redact.ts";
 

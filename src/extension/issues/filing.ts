@@ -2,7 +2,7 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { messageOf } from "../../model/errors.ts";
 import type { Finding } from "../../model/finding.ts";
-import { groupBy, remember, unique } from "../../model/lists.ts";
+import { groupBy, remember, unique } from "../../util/lists.ts";
 import type { Request } from "../arguments.ts";
 import type { Case } from "../cases.ts";
 import { redact } from "../redact.ts";

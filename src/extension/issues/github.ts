@@ -1,6 +1,7 @@
 // One repository's issues, through the GitHub CLI.
-import { oneLine, shorten } from "../../model/text.ts";
+
 import { NAME } from "../../platform/self.ts";
+import { oneLine, shorten } from "../../util/text.ts";
 import { type Finished, runProgram } from "../program.ts";
 import { redact } from "../redact.ts";
 import { NotFiled, type Repository } from "./destination.ts";

@@ -1,7 +1,7 @@
 // Tells the subject of a changelog bullet from its replacement and its context. The words before a name decide its role.
 import type { ChangeKind } from "../../model/finding.ts";
-import { unique } from "../../model/lists.ts";
 import type { ChangelogEntry } from "../../model/surface.ts";
+import { unique } from "../../util/lists.ts";
 
 type Role = "subject" | "replacement" | "owner" | "context";
 type Described = Pick<ChangelogEntry, "kind" | "subjects" | "replacements">;

@@ -3,7 +3,7 @@ import type { ListItem, Nodes } from "mdast";
 import remarkParse from "remark-parse";
 import { unified } from "unified";
 import type { ChangelogEntry } from "../../model/surface.ts";
-import { shorten } from "../../model/text.ts";
+import { shorten } from "../../util/text.ts";
 import { readBullet } from "./bullet.ts";
 import type { Section } from "./sections.ts";
 

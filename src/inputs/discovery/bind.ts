@@ -8,9 +8,9 @@ import {
 	type PackageInfo,
 	packageIdentity,
 } from "../../model/extension.ts";
-import { groupBy } from "../../model/lists.ts";
 import type { Disk } from "../../platform/disk.ts";
 import { isInside, relativePath } from "../../platform/files.ts";
+import { groupBy } from "../../util/lists.ts";
 import { packageOf } from "./package.ts";
 
 function contractPath({ entry }: Contract, registry: Registry): string | undefined {

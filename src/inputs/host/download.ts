@@ -5,11 +5,11 @@ import lt from "semver/functions/lt.js";
 import valid from "semver/functions/valid.js";
 import { CannotCheck, messageOf } from "../../model/errors.ts";
 import { OLDEST_LOADABLE_PI, PI_PACKAGE } from "../../model/host.ts";
-import { shorten } from "../../model/text.ts";
 import { cacheFolder, makePrivateFolder } from "../../platform/cache.ts";
 import { trimReleases } from "../../platform/cache-limits.ts";
 import { withScratchFolder } from "../../platform/cleanup.ts";
 import { run } from "../../platform/run.ts";
+import { shorten } from "../../util/text.ts";
 
 /** Runs npm away from the project, whose .npmrc could otherwise choose the code that is downloaded and run. */
 async function npm(args: string[], folder: string, failure: string): Promise<string> {

@@ -4,9 +4,9 @@ import type { Node, ParseError } from "jsonc-parser";
 import type { Contract, Registry, RegistryOwner } from "../../model/contract.ts";
 import { CannotCheck } from "../../model/errors.ts";
 import type { Location } from "../../model/finding.ts";
-import { count } from "../../model/text.ts";
 import type { Disk } from "../../platform/disk.ts";
 import { relativePath } from "../../platform/files.ts";
+import { count } from "../../util/text.ts";
 import { type Path, type Problem, problemsIn } from "./validate.ts";
 
 export const jsonc = createRequire(import.meta.url)("jsonc-parser") as typeof import("jsonc-parser");

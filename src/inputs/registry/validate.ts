@@ -1,13 +1,14 @@
 // Checks a registry against its schema and against the rules that a schema cannot state.
+
 import { createRequire } from "node:module";
 import { posix } from "node:path";
 import type { ErrorObject, ValidateFunction } from "ajv";
 import validRange from "semver/ranges/valid.js";
+import { CODES } from "../../model/codes/index.ts";
 import { type Contract, isRegistered, REGISTERED_KINDS, splitCapability } from "../../model/contract.ts";
-import { CODES } from "../../model/finding.ts";
-import { didYouMean } from "../../model/spelling.ts";
-import { shorten } from "../../model/text.ts";
 import { ownFile } from "../../platform/self.ts";
+import { didYouMean } from "../../util/spelling.ts";
+import { shorten } from "../../util/text.ts";
 
 export type Path = (string | number)[];
 

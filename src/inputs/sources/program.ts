@@ -3,8 +3,8 @@ import { createRequire } from "node:module";
 import { importsOf, isMarkedAsType, type Program, type ResolvedImport } from "../../analysis/imports.ts";
 import { SourceFile } from "../../analysis/tree.ts";
 import { LimitExceeded } from "../../model/errors.ts";
-import { remember } from "../../model/lists.ts";
 import type { Disk } from "../../platform/disk.ts";
+import { remember } from "../../util/lists.ts";
 import { fileAt, resolveImport } from "./resolve.ts";
 
 // As an ES module, Node would first scan the whole package for its export names.

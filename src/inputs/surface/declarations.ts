@@ -8,7 +8,6 @@ import {
 	type Type,
 	TypeFlags,
 } from "typescript/sync";
-import { groupBy, remember, unique } from "../../model/lists.ts";
 import {
 	ANY_KEY,
 	API,
@@ -21,6 +20,7 @@ import {
 	STRING,
 	type Surface,
 } from "../../model/surface.ts";
+import { groupBy, remember, unique } from "../../util/lists.ts";
 
 /** Names made from a place stop here, which ends types that contain themselves. */
 const LONGEST_PLACE = 6;

@@ -1,7 +1,6 @@
 // Works out a pi's surface from that pi itself. The type files give the structure, and the run time decides what exists.
 import { join } from "node:path";
 import type { Host } from "../../model/host.ts";
-import { unique } from "../../model/lists.ts";
 import {
 	EVENTS,
 	isProperty,
@@ -17,6 +16,7 @@ import { withScratchFolder } from "../../platform/cleanup.ts";
 import type { Disk } from "../../platform/disk.ts";
 import { isInside } from "../../platform/files.ts";
 import { manifestIn } from "../../platform/packages.ts";
+import { unique } from "../../util/lists.ts";
 import { scratchSurroundings } from "../probe/environment.ts";
 import { cannotRunPi } from "../probe/load.ts";
 import { Probe } from "../probe/probe.ts";

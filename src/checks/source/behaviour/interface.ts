@@ -2,8 +2,8 @@
 import { assignedTo } from "../../../analysis/scopes.ts";
 import { callOf, headOf, memberName, wrapped } from "../../../analysis/syntax.ts";
 import { own } from "../../../model/surface.ts";
+import { KEYBINDING_IDS } from "../../../pi/keybinding-ids.ts";
 import { insert } from "../input.ts";
-import { KEYBINDING_IDS } from "./keybinding-ids.ts";
 import { anyOf, argument, outdatedString, type Rule } from "./rule.ts";
 
 const oldKeybindingIds = outdatedString(

@@ -1,14 +1,14 @@
 // Checks the set-up, and decides whether pi starts and with which extensions.
 import { resolve } from "node:path";
+import { outcomeOf } from "../../engine/pipeline.ts";
+import { registryAt, registryFile } from "../../engine/registries.ts";
+import { resolveSetting, type Setting } from "../../engine/setting.ts";
 import { expandHome } from "../../inputs/host/trust.ts";
 import { isError, leavesOut } from "../../model/finding.ts";
 import type { CacheEntry } from "../../platform/cache.ts";
-import { outcomeOf } from "../check.ts";
-import { registryAt, registryFile } from "../registries.ts";
-import { type Setting, settle } from "../setting.ts";
 import type { PiArguments } from "./arguments.ts";
+import type { LaunchOptions, Permit, Refusal } from "./launch.ts";
 import { permitFor } from "./permit.ts";
-import type { LaunchOptions, Permit, Refusal } from "./plan.ts";
 import { refuseBrokenCore, refuseStrays } from "./refusals.ts";
 
 export async function decide(
@@ -16,8 +16,9 @@ export async function decide(
 	args: PiArguments,
 	pass: CacheEntry<Permit>,
 ): Promise<Permit | Refusal> {
-	const settleWith = (approve?: boolean): Promise<Setting> => settle({ ...options, agentDir: args.agentDir, approve });
-	let setting = await settleWith(args.approve ?? options.approve);
+	const settingWith = (approve?: boolean): Promise<Setting> =>
+		resolveSetting({ ...options, agentDir: args.agentDir, approve });
+	let setting = await settingWith(args.approve ?? options.approve);
 	const mustAsk = setting.project === "undecided" && (await hasCoreContract(setting));
 	if (mustAsk) {
 		const message = "This project has a core extension, and pi does not trust the project yet.";
@@ -28,7 +29,7 @@ export async function decide(
 				message,
 				advice: "Pass --approve or --no-approve after --, or save a decision with /trust in pi.",
 			};
-		setting = await settleWith(answer);
+		setting = await settingWith(answer);
 	}
 
 	const named = namedPaths(setting, args);

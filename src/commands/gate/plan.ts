@@ -1,60 +1,10 @@
 // The start-up gate. This file is all that an unchanged start runs, so it imports nothing heavy.
 import { resolve } from "node:path";
 import { describeFailure } from "../../model/errors.ts";
-import type { Report } from "../../model/report.ts";
 import { CacheEntry, environmentKey } from "../../platform/cache.ts";
 import { NOTICE, ownFile } from "../../platform/self.ts";
-import type { CheckOptions } from "../options.ts";
 import { PiArguments } from "./arguments.ts";
-
-export interface LaunchOptions
-	extends Pick<CheckOptions, "cwd" | "pi" | "approve" | "timeout" | "cache" | "onProgress"> {
-	/** pi's own arguments. */
-	args?: string[];
-	/** Start without the uncontracted extensions that would stop pi. */
-	skipBroken?: boolean;
-	/** False starts pi unchecked. */
-	check?: boolean;
-	/** Puts a yes-or-no question to the user. Without it, every such question is a refusal. */
-	ask?: (question: string) => Promise<boolean>;
-	/** Whether pi gets a terminal. The notice is then shown on its screen too. */
-	hasTerminal?: boolean;
-}
-
-export interface Launch {
-	start: true;
-	/** Spawn this with `args`, and with `env` added to the environment. */
-	command: string;
-	args: string[];
-	env: Record<string, string>;
-	/** The entry files that pi will load. Absent where nothing was checked. */
-	extensions?: string[];
-	/** The ids of the extensions that pi starts without. */
-	leftOut: string[];
-	/** One line for the user, where something is wrong. */
-	notice?: string;
-	/** Whether a remembered pass stood in for the check. */
-	remembered: boolean;
-}
-
-export interface Refusal {
-	start: false;
-	message: string;
-	advice: string;
-	/** Holds only the findings that block the start. Absent where no check could be made. */
-	report?: Report;
-}
-
-export type LaunchPlan = Launch | Refusal;
-
-/** What the check decided. It holds for any arguments that load the same extensions. */
-export interface Permit extends Pick<Launch, "extensions" | "leftOut" | "notice"> {
-	command: [string, ...string[]];
-	added: string[];
-	/** The user's `-e` values and flags that belong to what is left out. */
-	droppedPaths?: string[];
-	droppedFlags?: string[];
-}
+import type { Launch, LaunchOptions, LaunchPlan, Permit } from "./launch.ts";
 
 /** Never rejects: a check that cannot be made, or that crashes, is a refusal. */
 export async function planLaunch(options: LaunchOptions = {}): Promise<LaunchPlan> {

@@ -1,26 +1,29 @@
 // Finds the pi releases that each extension works on: from the shipped history, then with real loads at the edges.
+
 import compareVersions from "semver/functions/compare.js";
 import gte from "semver/functions/gte.js";
+import { faultsAcross } from "../engine/across-releases.ts";
+import type { Facts } from "../engine/facts.ts";
+import { jobOf } from "../engine/job.ts";
+import type { CheckOptions } from "../engine/options.ts";
+import { outcomeOf } from "../engine/pipeline.ts";
+import { resolveSetting } from "../engine/setting.ts";
+import { faultsOf } from "../engine/verdict.ts";
 import { identityOf } from "../inputs/host/describe.ts";
 import { viewPackage } from "../inputs/host/download.ts";
 import { hostNamed } from "../inputs/host/locate.ts";
 import { editRegistry } from "../inputs/registry/edit.ts";
 import { shippedHistory } from "../inputs/surface/target.ts";
+import { CODES } from "../model/codes/index.ts";
 import { CannotCheck } from "../model/errors.ts";
 import type { Examined } from "../model/extension.ts";
 import { type Fault, isError } from "../model/finding.ts";
 import { type Host, OLDEST_LOADABLE_PI, PI_PACKAGE } from "../model/host.ts";
-import { unique } from "../model/lists.ts";
-import type { Bound, Report, SupportedRange } from "../model/report.ts";
-import { oneLine } from "../model/text.ts";
+import type { Bound, SupportedRange } from "../model/moves.ts";
+import type { Report } from "../model/report.ts";
 import { relativePath } from "../platform/files.ts";
-import { outcomeOf } from "./check.ts";
-import { jobOf } from "./examine.ts";
-import type { Facts } from "./gather.ts";
-import type { CheckOptions } from "./options.ts";
-import { settle } from "./setting.ts";
-import { faultsAcross } from "./timeline.ts";
-import { faultsOf } from "./verdict.ts";
+import { unique } from "../util/lists.ts";
+import { oneLine } from "../util/text.ts";
 
 interface Trial {
 	version: string;
@@ -28,18 +31,14 @@ interface Trial {
 	isLoaded: boolean;
 }
 
-/** A contract's own errors say nothing about the code, and a clash with another extension nothing about the release. */
-const ABOUT_THE_CODE =
-	/^(load-|missing-|changed-behaviour|invalid-provider|handler-threw|stale-context|wrong-|ignored-|deprecated-)/;
-
 export async function range(options: CheckOptions & { write?: boolean }): Promise<Report> {
 	const known = shippedHistory()
 		.releases.map(({ version }) => version)
 		.filter((version) => gte(version, OLDEST_LOADABLE_PI));
 	// The history alone is enough to start from, so no pi need be installed.
 	const standIn: Host = { ...identityOf(undefined), version: known.at(-1) as string, path: "", command: ["pi"] };
-	const setting = await settle(options, standIn);
-	const job = { ...jobOf(setting), isolated: true, parsed: new Map() };
+	const setting = await resolveSetting(options, standIn);
+	const job = { ...jobOf(setting), isolated: true };
 	const { facts, report } = await outcomeOf(
 		{ ...setting, options: { ...options, static: true } },
 		{ ...job, runsCode: false },
@@ -48,7 +47,7 @@ export async function range(options: CheckOptions & { write?: boolean }): Promis
 	const trials = new Map<Examined, Trial[]>();
 	for (const extension of extensions) {
 		if (!options.static) options.onProgress?.(`Analysing ${oneLine(extension.id)} for ${known.length} releases…`);
-		const timeline = await faultsAcross(setting.workspace, extension, known, job.parsed);
+		const timeline = await faultsAcross(setting.workspace, extension, known);
 		trials.set(
 			extension,
 			known.map((version, index) => ({ version, faults: timeline[index] ?? [], isLoaded: false })),
@@ -137,7 +136,7 @@ async function confirmByLoading(facts: Facts, trials: Map<Examined, Trial[]>, kn
 		for (const extension of extensions) {
 			const loaded = outcome.facts.extensions.find(({ path }) => path === extension.path);
 			const others = trials.get(extension)?.filter((trial) => trial.version !== version) ?? [];
-			const faults = faultsOf(outcome.faults, loaded).filter(({ code }) => ABOUT_THE_CODE.test(code));
+			const faults = faultsOf(outcome.faults, loaded).filter(({ code }) => CODES[code].isAboutCode);
 			const updated = [...others, { version, faults, isLoaded: true }].sort((a, b) =>
 				compareVersions(a.version, b.version),
 			);

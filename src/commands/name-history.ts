@@ -1,9 +1,9 @@
 // Tells one API name's story from the shipped history.
 import { shippedHistory, shippedInstall, targetOf } from "../inputs/surface/target.ts";
-import { groupBy } from "../model/lists.ts";
-import { denotes, displayName, handleOf, isTopLevel, lifetimeOf, Past, placesNamed } from "../model/past.ts";
 import { EVENTS, MODULES, memberOf, own } from "../model/surface.ts";
-import { count } from "../model/text.ts";
+import { denotes, displayName, handleOf, isTopLevel, lifetimeOf, Past, placesNamed } from "../pi/past.ts";
+import { groupBy } from "../util/lists.ts";
+import { count } from "../util/text.ts";
 
 const MOST_PLACES = 8;
 

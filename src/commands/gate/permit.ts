@@ -1,13 +1,14 @@
 // How pi is started once the gate lets it: the arguments that leave extensions out, and the notice.
+
+import { hasTrust, type Setting } from "../../engine/setting.ts";
+import { extensionsWith, faultsOf, type Outcome } from "../../engine/verdict.ts";
 import { type Examined, enabledPaths, idsOf } from "../../model/extension.ts";
 import { isError, leavesOut } from "../../model/finding.ts";
-import { oneLine } from "../../model/text.ts";
 import { isInside } from "../../platform/files.ts";
 import { NAME } from "../../platform/self.ts";
-import { hasTrust, type Setting } from "../setting.ts";
-import { extensionsWith, faultsOf, type Outcome } from "../verdict.ts";
+import { oneLine } from "../../util/text.ts";
 import type { PiArguments } from "./arguments.ts";
-import type { Permit } from "./plan.ts";
+import type { Permit } from "./launch.ts";
 
 /** `named` has the path of each of the user's `-e` values. */
 export function permitFor(outcome: Outcome, args: PiArguments, named: Map<string, string>): Permit {

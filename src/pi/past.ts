@@ -1,9 +1,6 @@
 // The story of one name: when pi had it, and what to use on a pi that does not.
 import compare from "semver/functions/compare.js";
-import type { Change } from "./finding.ts";
-import { releaseIndex, spansOf } from "./history.ts";
-import { remember, unique } from "./lists.ts";
-import { SUCCESSORS, type Successor } from "./successors.ts";
+import type { Change } from "../model/finding.ts";
 import {
 	type ChangelogEntry,
 	EVENTS,
@@ -15,7 +12,10 @@ import {
 	own,
 	type Span,
 	type Target,
-} from "./surface.ts";
+} from "../model/surface.ts";
+import { remember, unique } from "../util/lists.ts";
+import { releaseIndex, spansOf } from "./history.ts";
+import { SUCCESSORS, type Successor } from "./successors.ts";
 
 export interface Story {
 	status: "removed" | "too-new" | "unknown";

@@ -1,20 +1,23 @@
 // Checks the same extensions on two pi releases, under the same conditions.
+
 import compareVersions from "semver/functions/compare.js";
+import { jobOf } from "../engine/job.ts";
+import type { CheckOptions } from "../engine/options.ts";
+import { outcomeOf } from "../engine/pipeline.ts";
+import { resolveSetting } from "../engine/setting.ts";
+import type { Outcome } from "../engine/verdict.ts";
 import { viewPackage } from "../inputs/host/download.ts";
 import { hostNamed } from "../inputs/host/locate.ts";
+import { CODES } from "../model/codes/index.ts";
 import { type Finding, isError, SEVERITIES } from "../model/finding.ts";
-import type { Comparison, Report } from "../model/report.ts";
-import { outcomeOf } from "./check.ts";
-import { jobOf } from "./examine.ts";
-import type { CheckOptions } from "./options.ts";
-import { settle } from "./setting.ts";
-import type { Outcome } from "./verdict.ts";
+import type { Comparison } from "../model/moves.ts";
+import type { Report } from "../model/report.ts";
 
 /** The other pi's report, which fails only for what the move introduces. */
 export async function compare(other: string, options: CheckOptions): Promise<Report> {
-	const setting = await settle(options);
+	const setting = await resolveSetting(options);
 	const host = await hostNamed(setting.workspace, other, setting.cwd, options.onProgress);
-	const job = { ...jobOf(setting), isolated: true, parsed: new Map() };
+	const job = { ...jobOf(setting), isolated: true };
 	// One after the other: two copies of an extension could fight over a port.
 	const from = await outcomeOf(setting, job);
 	const to = await outcomeOf({ ...setting, host, installed: undefined }, { ...job, discovery: from.facts.discovery });
@@ -49,7 +52,7 @@ export async function compare(other: string, options: CheckOptions): Promise<Rep
 function worsened(before: Report, after: Report): Finding[] {
 	const rank = ({ severity }: Finding): number => SEVERITIES.indexOf(severity);
 	const failedBefore = (finding: Finding): boolean =>
-		before.findings.some((old) => old.extension === finding.extension && old.code.startsWith("load-"));
+		before.findings.some((old) => old.extension === finding.extension && CODES[old.code].failsLoad);
 	return after.findings.filter((finding) => {
 		if (
 			finding.severity === "note" ||
@@ -59,7 +62,7 @@ function worsened(before: Report, after: Report): Finding[] {
 		// What only a load can show was unknown, not absent, where the extension did not load.
 		return !(
 			finding.evidence === "observed" &&
-			!finding.code.startsWith("load-") &&
+			!CODES[finding.code].failsLoad &&
 			!isError(finding) &&
 			failedBefore(finding)
 		);

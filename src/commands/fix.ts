@@ -1,25 +1,26 @@
 // Works out the mechanical migrations, and applies them if the result is no worse.
+
 import { sep } from "node:path";
 import { createTwoFilesPatch } from "diff";
 import intersects from "semver/ranges/intersects.js";
 import { ignoreFor } from "../checks/index.ts";
+import type { Facts } from "../engine/facts.ts";
+import type { CheckOptions } from "../engine/options.ts";
+import { outcomeOf } from "../engine/pipeline.ts";
+import { resolveSetting } from "../engine/setting.ts";
+import { SourceChecker } from "../engine/source-checker.ts";
+import type { Outcome } from "../engine/verdict.ts";
 import { editRegistry } from "../inputs/registry/edit.ts";
-import { type ParsedFiles, parse } from "../inputs/sources/program.ts";
+import { CODES } from "../model/codes/index.ts";
 import { CannotCheck } from "../model/errors.ts";
 import { type Examined, enabledPaths } from "../model/extension.ts";
 import { type Edit, type Fault, type Finding, isError } from "../model/finding.ts";
-import { groupBy, remember } from "../model/lists.ts";
-import type { Repair, Report } from "../model/report.ts";
+import type { Repair } from "../model/repair.ts";
+import type { Report } from "../model/report.ts";
 import { atTheLatestOnExit } from "../platform/cleanup.ts";
 import { readForEditing, relativePath, writeAtomically } from "../platform/files.ts";
-import { outcomeOf } from "./check.ts";
-import { jobOf } from "./examine.ts";
-import type { Facts } from "./gather.ts";
-import { Knowledge } from "./knowledge.ts";
-import type { CheckOptions } from "./options.ts";
-import { settle } from "./setting.ts";
+import { groupBy, remember } from "../util/lists.ts";
 import { Updater } from "./sync.ts";
-import type { Outcome } from "./verdict.ts";
 
 /** One migration can bring more code to life, and so reveal another. */
 const MOST_ROUNDS = 5;
@@ -31,18 +32,17 @@ interface Rewrite {
 }
 
 export async function fix(options: CheckOptions & { write?: boolean }): Promise<Report> {
-	const setting = await settle(options);
-	const parsed: ParsedFiles = new Map();
-	const before = await outcomeOf(setting, { ...jobOf(setting), parsed });
-	const { rewrites, repair } = await plan(before, parsed);
+	const setting = await resolveSetting(options);
+	const before = await outcomeOf(setting);
+	const { rewrites, repair } = await plan(before);
 	if (!options.write || rewrites.size === 0 || before.facts.obstacle) return { ...before.report, repair };
 
 	const restore = write(rewrites);
 	try {
-		let after = await outcomeOf(await settle(options));
+		let after = await outcomeOf(await resolveSetting(options));
 		const worse = after.report.findings.filter((finding) => isNewHarm(finding, before.report));
 		if (worse.length > 0) return { ...before.report, ok: false, repair: { ...repair, undoneBy: worse } };
-		if (updateContracts(after.facts, repair)) after = await outcomeOf(await settle(options));
+		if (updateContracts(after.facts, repair)) after = await outcomeOf(await resolveSetting(options));
 		rewrites.clear();
 		return { ...after.report, repair: { ...repair, written: true } };
 	} finally {
@@ -53,11 +53,10 @@ export async function fix(options: CheckOptions & { write?: boolean }): Promise<
 /** An error that the rewrite caused. One that an earlier load failure only hid is not. */
 function isNewHarm(finding: Finding, before: Report): boolean {
 	const earlier = before.findings.filter((old) => isError(old) && old.extension === finding.extension);
-	const isContractDrift = /^(capability-missing|uses-missing|requirement-unmet)$/.test(finding.code);
 	return (
 		isError(finding) &&
-		!isContractDrift &&
-		!earlier.some((old) => old.fingerprint === finding.fingerprint || old.code.startsWith("load-"))
+		!CODES[finding.code].isContractDrift &&
+		!earlier.some((old) => old.fingerprint === finding.fingerprint || CODES[old.code].failsLoad)
 	);
 }
 
@@ -81,12 +80,9 @@ function write(rewrites: Map<string, Rewrite>): () => void {
 	return restore;
 }
 
-async function plan(
-	{ facts, faults: initial }: Outcome,
-	parsed: ParsedFiles,
-): Promise<{ rewrites: Map<string, Rewrite>; repair: Repair }> {
+async function plan({ facts, faults: initial }: Outcome): Promise<{ rewrites: Map<string, Rewrite>; repair: Repair }> {
 	const { workspace, cwd } = facts.setting;
-	const knowledge = new Knowledge(workspace, facts.install);
+	const checker = new SourceChecker(workspace, facts.install);
 	const rewrites = new Map<string, Rewrite>();
 	const repair: Repair = { diff: "", written: false, migrated: [], heldBack: [], undoneBy: [] };
 	const held = new Set<string>();
@@ -120,13 +116,13 @@ async function plan(
 			if (edits.length === 0) continue;
 			const rewrite = remember(rewrites, file, () => asRewrite(readForEditing(file)));
 			rewrite.after = applyEdits(rewrite.after, edits);
-			parsed.set(file, parse(file, rewrite.after));
 			for (const user of users) touched.add(user);
 		}
 		pending = [];
+		const texts = new Map([...rewrites].map(([file, { after }]) => [file, after]));
 		for (const extension of touched) {
 			for (const path of enabledPaths(extension)) {
-				const source = await knowledge.readSource(workspace.disk, path, parsed);
+				const source = await checker.checkRewritten(path, texts);
 				for (const fault of typeof source === "string" ? [] : source.faults)
 					if (fault.migration && !ignoreFor(extension, fault)) pending.push([extension, fault]);
 			}

@@ -7,16 +7,17 @@ import { type Install, targetOf } from "../inputs/surface/target.ts";
 import { CannotCheck, LimitExceeded } from "../model/errors.ts";
 import { type Examined, enabledPaths, type SourceFacts } from "../model/extension.ts";
 import type { BuiltIns } from "../model/host.ts";
-import { remember, unique } from "../model/lists.ts";
-import type { Past } from "../model/past.ts";
 import type { Profile } from "../model/profile.ts";
 import { MODULES, memberOf, type Target } from "../model/surface.ts";
+import { withMigrations } from "../pi/migrations/index.ts";
+import type { Past } from "../pi/past.ts";
 import { digest } from "../platform/cache.ts";
 import { cached, type Workspace } from "../platform/cached.ts";
 import type { Disk } from "../platform/disk.ts";
 import { ownFile } from "../platform/self.ts";
+import { remember, unique } from "../util/lists.ts";
 
-export class Knowledge {
+export class SourceChecker {
 	private readonly workspace: Workspace;
 	private readonly install: Install;
 	private readonly id: string;
@@ -38,7 +39,7 @@ export class Knowledge {
 	}
 
 	async past(): Promise<Past> {
-		const { Past } = await import("../model/past.ts");
+		const { Past } = await import("../pi/past.ts");
 		this.loadedPast ??= new Past(this.target);
 		return this.loadedPast;
 	}
@@ -85,6 +86,16 @@ export class Knowledge {
 		);
 	}
 
+	/** As if the files in `texts` held those texts. */
+	async checkRewritten(path: string, texts: Map<string, string>): Promise<SourceFacts | string> {
+		const { parse } = await import("../inputs/sources/program.ts");
+		return this.readSource(
+			this.workspace.disk,
+			path,
+			new Map([...texts].map(([file, text]) => [file, parse(file, text)])),
+		);
+	}
+
 	/** A string says why the source cannot be analysed. */
 	async readSource(disk: Disk, path: string, parsed: ParsedFiles, past?: Past): Promise<SourceFacts | string> {
 		const [{ readProgram }, { checkSource }] = await Promise.all([
@@ -99,7 +110,9 @@ export class Knowledge {
 				(specifier) => !!memberOf(known.target.surface, MODULES, specifier),
 				parsed,
 			);
-			return checkSource(program, known, this.profile);
+			const facts = checkSource(program, known, this.profile);
+			const textOf = (file: string): string => program.files.find((other) => other.path === file)?.text ?? "";
+			return { ...facts, faults: await withMigrations(facts.faults, { past: known, files: facts.files, textOf }) };
 		} catch (error) {
 			if (error instanceof LimitExceeded) return error.message;
 			if (error instanceof RangeError) return "Its code is nested too deeply to analyse.";

@@ -1,11 +1,12 @@
 // The starts that need no check: pi's subcommands, its help and version, -ne and --no-check.
 // A broken set-up is repaired with these, so nothing in the set-up may stand in their way.
+
+import { hasTrust, locate } from "../../engine/setting.ts";
 import type { Host } from "../../model/host.ts";
 import { cached } from "../../platform/cached.ts";
 import { Disk } from "../../platform/disk.ts";
-import { hasTrust, locate } from "../setting.ts";
 import type { PiArguments } from "./arguments.ts";
-import type { LaunchOptions, Permit } from "./plan.ts";
+import type { LaunchOptions, Permit } from "./launch.ts";
 
 /** Every pi has these. Others are read from its help. */
 const SUBCOMMANDS = ["install", "remove", "uninstall", "update", "list", "config"];

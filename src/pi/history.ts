@@ -1,7 +1,7 @@
 // Questions to the shipped history of pi's releases.
 import compare from "semver/functions/compare.js";
-import { bisect } from "./lists.ts";
-import { type History, type Members, own, type Span, type Surface } from "./surface.ts";
+import { type History, type Members, own, type Span, type Surface } from "../model/surface.ts";
+import { bisect } from "../util/lists.ts";
 
 /** The index of the newest known release that is not newer than `version`, or of the oldest. */
 export function releaseIndex(history: History, version: string): number {

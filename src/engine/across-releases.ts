@@ -6,21 +6,17 @@ import type { ParsedFiles } from "../inputs/sources/program.ts";
 import { shippedInstall, targetOf } from "../inputs/surface/target.ts";
 import { type Examined, enabledPaths } from "../model/extension.ts";
 import type { Fault } from "../model/finding.ts";
-import { remember } from "../model/lists.ts";
-import { Past } from "../model/past.ts";
 import { type Members, memberOf, own, type Surface, type Target } from "../model/surface.ts";
+import { Past } from "../pi/past.ts";
 import { cached, type Workspace } from "../platform/cached.ts";
-import { Knowledge } from "./knowledge.ts";
+import { remember } from "../util/lists.ts";
+import { SourceChecker } from "./source-checker.ts";
 
 const targets = new Map<string, Target>();
 
 /** The errors and warnings on each version. */
-export async function faultsAcross(
-	workspace: Workspace,
-	extension: Examined,
-	versions: string[],
-	parsed: ParsedFiles,
-): Promise<Fault[][]> {
+export async function faultsAcross(workspace: Workspace, extension: Examined, versions: string[]): Promise<Fault[][]> {
+	const parsed: ParsedFiles = new Map();
 	const timeline = versions.map((): Fault[] => []);
 	for (const path of enabledPaths(extension)) {
 		const found = await cached(workspace, ["timeline", path], async (disk) => {
@@ -34,7 +30,7 @@ export async function faultsAcross(
 				}
 				const asked = new Map<string, Set<string>>();
 				const past = new Past({ ...target, surface: recording(target.surface, asked) });
-				const facts = await new Knowledge(workspace, shippedInstall(version)).readSource(disk, path, parsed, past);
+				const facts = await new SourceChecker(workspace, shippedInstall(version)).readSource(disk, path, parsed, past);
 				faults.push(typeof facts === "string" ? [] : facts.faults.filter(({ severity }) => severity !== "note"));
 				previous = { target, asked };
 			}

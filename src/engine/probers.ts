@@ -1,28 +1,29 @@
 // Starts the probe before anything else is even imported: pi's own start is the slowest step, and the rest hides behind it.
 import { mkdtempSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { join } from "node:path";
 import { scratchSurroundings } from "../inputs/probe/environment.ts";
 import { Probe } from "../inputs/probe/probe.ts";
 import { agentDirVariable, type Host } from "../model/host.ts";
 import { trimResults } from "../platform/cache-limits.ts";
 import { withScratchFolder } from "../platform/cleanup.ts";
-import type { Facts, Job, Prober } from "./gather.ts";
+import type { Job } from "./job.ts";
 import { canRun, type Setting } from "./setting.ts";
 
-/** The job that a user's options ask for. */
-export function jobOf({ options, project, cwd, host }: Setting): Job {
-	const paths = (options.paths ?? []).map((path) => resolve(cwd, path));
-	const inProject = { trusted: "all", none: "user", refused: "untrusted", undecided: "untrusted" } as const;
-	const configured = paths.length > 0 ? "none" : inProject[project];
-	return {
-		paths,
-		configured,
-		runsCode: !options.static && configured !== "untrusted",
-		isolated: !!(host.downloaded || options.exercise),
-	};
+export interface Prober {
+	/** The running probe, or a new one. */
+	current(): Probe;
+	cwd: string;
+	scratch: string;
 }
 
-export function examine(setting: Setting, job: Job = jobOf(setting)): Promise<Facts> {
+export type MakeProber = (host: Host, isolated: boolean, runsCode: boolean) => Prober;
+
+/** `loader` is running already, where the job runs code. Every probe is stopped when `work` ends. */
+export function withProbers<T>(
+	setting: Setting,
+	job: Job,
+	work: (loader: Prober | undefined, prober: MakeProber) => Promise<T>,
+): Promise<T> {
 	return withScratchFolder(async (scratch) => {
 		const started: Probe[] = [];
 		const prober = (host: Host, isolated: boolean, runsCode: boolean): Prober => {
@@ -45,7 +46,7 @@ export function examine(setting: Setting, job: Job = jobOf(setting)): Promise<Fa
 			const loader = job.runsCode && canRun(setting.host) ? prober(setting.host, job.isolated, true) : undefined;
 			loader?.current();
 			if (setting.workspace.useCache) trimResults();
-			return await (await import("./gather.ts")).gather(setting, job, loader, prober);
+			return await work(loader, prober);
 		} finally {
 			for (const probe of started) probe.stop();
 		}

@@ -2,18 +2,19 @@
 import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { registers } from "../checks/contract/capabilities.ts";
+import type { Facts } from "../engine/facts.ts";
+import { jobOf } from "../engine/job.ts";
+import type { CheckOptions } from "../engine/options.ts";
+import { factsOf } from "../engine/pipeline.ts";
+import { registryAt, registryFile } from "../engine/registries.ts";
+import { resolveSetting, type Setting } from "../engine/setting.ts";
 import { entriesAt, isPackage } from "../inputs/discovery/conventions.ts";
 import { editRegistry, type RegistryText } from "../inputs/registry/edit.ts";
 import { type Contract, isExclusive, isRegistered, REGISTRY_FILE } from "../model/contract.ts";
 import { CannotCheck } from "../model/errors.ts";
 import { type BoundContract, type Examined, hasLoaded, registrationsOf } from "../model/extension.ts";
-import { groupBy, unique } from "../model/lists.ts";
 import { isInside, relativePath, upwards } from "../platform/files.ts";
-import { examine, jobOf } from "./examine.ts";
-import type { Facts } from "./gather.ts";
-import type { CheckOptions } from "./options.ts";
-import { registryAt, registryFile } from "./registries.ts";
-import { type Setting, settle } from "./setting.ts";
+import { groupBy, unique } from "../util/lists.ts";
 
 export interface SyncOptions extends CheckOptions {
 	user?: boolean;
@@ -36,11 +37,11 @@ export interface Synced {
 }
 
 export async function sync(options: SyncOptions): Promise<Synced> {
-	const setting = await settle(options);
+	const setting = await resolveSetting(options);
 	const { disk } = setting.workspace;
 	const [path] = options.paths ?? [];
 	const file = path ? registryFor(setting, path) : registryFile(setting, options.user ? "user" : "project");
-	const facts = await examine(
+	const facts = await factsOf(
 		setting,
 		options.user ? { ...jobOf(setting), configured: "user", runsCode: true } : undefined,
 	);
@@ -186,7 +187,7 @@ export class Updater {
 		const taken = [...existing.map(({ id }) => id), ...this.addedIds];
 		let id = name;
 		for (let number = 2; taken.includes(id); number++) id = `${name}-${number}`;
-		const failureMode = group.some(({ sources }) => sources.some(({ canBlockTools }) => canBlockTools))
+		const failureMode = group.some(({ sources }) => sources.some(({ blocksTools }) => blocksTools === "yes"))
 			? "fatal"
 			: "degrade";
 		const place = source ? { package: source } : { entry };

@@ -1,44 +1,8 @@
-// The two slow checks that run only when asked for: --types and --exercise.
+// `--exercise`: adds what goes wrong in a real session.
 import { type Examined, enabledPaths, hasLoaded } from "../model/extension.ts";
 import type { Skipped } from "../model/report.ts";
-import { MODULES } from "../model/surface.ts";
-import type { Knowledge } from "./knowledge.ts";
 import { DEFAULT_TIMEOUT } from "./options.ts";
 import type { Setting } from "./setting.ts";
-
-export async function addTypeErrors(
-	{ workspace, host, options }: Setting,
-	{ target }: Knowledge,
-	extensions: Examined[],
-	skipped: Skipped[],
-): Promise<void> {
-	const sources = extensions.flatMap((extension) => extension.sources);
-	const entries = sources.flatMap(({ files }) => files.slice(0, 1));
-	if (!host.script)
-		skipped.push({
-			check: "types",
-			reason: "A standalone pi has no type files. Pass --pi with its version to download them.",
-		});
-	if (!host.script || entries.length === 0) return;
-	options.onProgress?.("Type-checking…");
-	const [{ typeProblems }, { typeError }] = await Promise.all([
-		import("../inputs/types.ts"),
-		import("../checks/type-error.ts"),
-	]);
-	for (const problem of await typeProblems(workspace.disk, host, Object.keys(target.surface[MODULES] ?? {}), entries)) {
-		const { file, line } = problem.location;
-		const source = sources.find(({ files }) => files.includes(file));
-		const fault = typeError(target.surface, problem);
-		// The source checks have judged that line already, guards included.
-		const isJudged = source?.faults.some(
-			({ code, location, symbol }) =>
-				/^(missing|ignored)-/.test(code) &&
-				location?.file === file &&
-				(location.line === line || symbol === fault?.symbol),
-		);
-		if (fault && !isJudged) source?.faults.push(fault);
-	}
-}
 
 export async function addExercise(
 	{ host, options }: Setting,

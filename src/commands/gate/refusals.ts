@@ -1,10 +1,11 @@
 // The reasons for which the gate does not start pi.
+
+import { extensionsWith, faultsOf, type Outcome } from "../../engine/verdict.ts";
 import { type Examined, failureModeOf, idsOf } from "../../model/extension.ts";
 import { isError, leavesOut, stopsPi } from "../../model/finding.ts";
 import type { Report } from "../../model/report.ts";
-import { oneLine, shorten } from "../../model/text.ts";
-import { extensionsWith, faultsOf, type Outcome } from "../verdict.ts";
-import type { LaunchOptions, Refusal } from "./plan.ts";
+import { oneLine, shorten } from "../../util/text.ts";
+import type { LaunchOptions, Refusal } from "./launch.ts";
 
 /** A core extension that is broken or unchecked, or an error of the whole set-up. */
 export function refuseBrokenCore(outcome: Outcome): Refusal | undefined {
