@@ -7,6 +7,8 @@ import { NAME } from "../platform/self.ts";
 export const FORMATS = ["text", "json", "github", "sarif", "markdown"] as const;
 export type Format = (typeof FORMATS)[number];
 
+const FAILING_SEVERITIES = ["error", "warning"] as const;
+
 /** Each option's help, and the name of its value if it takes one. */
 export const OPTIONS = {
 	pi: ["Which pi: a version, latest, a folder or an executable", "pi"],
@@ -17,7 +19,9 @@ export const OPTIONS = {
 	profile: ["Also say what is lost on another host: dex", "host"],
 	since: ["Only changes in behaviour after this release", "version"],
 	strict: ["Fail on any error, in optional extensions too"],
+	"fail-on": ["Fail on any finding this severe: error or warning", "severity"],
 	notes: ["Show notes"],
+	verbose: ["Show the code of installed packages too"],
 	json: ["The same as --format json"],
 	format: [FORMATS.join(", "), "format"],
 	timeout: ["How long each extension may take to load (60)", "seconds"],
@@ -38,7 +42,8 @@ export type Flags = { [Name in Option]?: (typeof OPTIONS)[Name]["length"] extend
 
 const LOADING = ["pi", "approve", "timeout", "no-cache"] as const;
 const REPORTING = [...LOADING, "static", "json", "format"] as const;
-const JUDGING = [...REPORTING, "types", "exercise", "profile", "since", "strict", "notes"] as const;
+const SHOWING = ["strict", "fail-on", "notes", "verbose"] as const;
+const JUDGING = [...REPORTING, "types", "exercise", "profile", "since", ...SHOWING] as const;
 
 /** Each command's operands, job, options, and the least and most operands that it takes. */
 export const USAGE = {
@@ -125,6 +130,12 @@ function checkOptionsOf(flags: Flags): CheckOptions {
 		throw new CannotCheck(`--since ${flags.since} is not a version.`, "Write --since 1.5.0, for example.");
 	if (flags.static && flags.exercise)
 		throw new CannotCheck("--exercise runs extension code, and --static forbids that.", "Drop one of them.");
+	const failOn = FAILING_SEVERITIES.find((severity) => severity === flags["fail-on"]);
+	if (flags["fail-on"] !== undefined && !failOn)
+		throw new CannotCheck(
+			`--fail-on ${flags["fail-on"]} is not a severity that can fail a check.`,
+			"Write --fail-on error or --fail-on warning.",
+		);
 	const { pi, approve, types, exercise, strict, profile } = flags;
 	const onProgress = (line: string): void => void process.stderr.write(`${line}\n`);
 	return {
@@ -134,6 +145,7 @@ function checkOptionsOf(flags: Flags): CheckOptions {
 		types,
 		exercise,
 		strict,
+		...(failOn && { failOn }),
 		profile,
 		since,
 		timeout,
