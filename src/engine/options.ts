@@ -19,6 +19,8 @@ export interface CheckOptions {
 	since?: string;
 	/** Any error fails the check, also one in a `degrade` extension. */
 	strict?: boolean;
+	/** With `warning`, a warning fails the check wherever an error would. */
+	failOn?: "error" | "warning";
 	/** The seconds that each extension gets to load. */
 	timeout?: number;
 	/** The name of a file in data/profiles. */

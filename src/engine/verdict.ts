@@ -48,9 +48,11 @@ export function judge(facts: Facts): Outcome {
 	);
 	const reports = extensions.map((extension) => reportOn(extension, faultsOf(faults, extension), cwd));
 	const findings = toFindings(faults, extensions, cwd, (file) => workspace.disk.size(file));
-	const fails = faults.some(
-		([extension, fault]) => isError(fault) && (options.strict || !extension || failureModeOf(extension) !== "degrade"),
-	);
+	const isSeriousEnough = (fault: Fault): boolean =>
+		isError(fault) || (options.failOn === "warning" && fault.severity === "warning");
+	const mustWork = (extension: Examined | undefined): boolean =>
+		!!options.strict || !extension || failureModeOf(extension) !== "degrade";
+	const fails = faults.some(([extension, fault]) => isSeriousEnough(fault) && mustWork(extension));
 	const unchecked = extensions.filter(
 		(extension, index) => extension.unchecked && reports[index]?.verdict !== "broken",
 	);
