@@ -2,15 +2,21 @@
 import { resolve } from "node:path";
 import lt from "semver/functions/lt.js";
 import valid from "semver/functions/valid.js";
-import { hostInFolder, identityOf } from "../inputs/host/describe.ts";
+import { dependencyOf, hostInFolder, identityOf } from "../inputs/host/describe.ts";
 import { hostNamed, hostOnPath, noPi } from "../inputs/host/locate.ts";
 import { agentDirOf, hasProjectExtensions, storedTrust } from "../inputs/host/trust.ts";
 import { CannotCheck } from "../model/errors.ts";
-import { FIRST_PI_WITH_TRUST, type Host, OLDEST_LOADABLE_PI, PI_PACKAGE, type Trust } from "../model/host.ts";
+import { FIRST_PI_WITH_TRUST, type Host, OLDEST_LOADABLE_PI, type Trust } from "../model/host.ts";
 import type { Workspace } from "../platform/cached.ts";
 import { Disk } from "../platform/disk.ts";
-import { findPackage } from "../platform/packages.ts";
 import type { CheckOptions } from "./options.ts";
+
+export interface SettingOptions extends CheckOptions {
+	/** Accepts a pi that is too old to be loaded. `canRun` is false for it. */
+	acceptsOldPi?: boolean;
+	/** Takes the pi that typing `pi` would start, and never the project's dependency in its place. */
+	asTyped?: boolean;
+}
 
 export interface Setting {
 	options: CheckOptions;
@@ -31,7 +37,7 @@ interface Located extends Omit<Setting, "project"> {
 }
 
 /** `standIn` is used where no pi is found. */
-export async function locate(options: CheckOptions, standIn?: Host): Promise<Located> {
+export async function locate(options: SettingOptions, standIn?: Host): Promise<Located> {
 	const disk = new Disk();
 	const workspace = { disk, useCache: options.cache !== false };
 	const cwd = disk.real(resolve(options.cwd ?? "."));
@@ -50,10 +56,13 @@ export async function locate(options: CheckOptions, standIn?: Host): Promise<Loc
 		trustError = error;
 	}
 
-	const dependency = findPackage(disk, cwd, PI_PACKAGE);
-	const installed = (trust === "trusted" && dependency && hostInFolder(disk, dependency)) || own;
+	const dependency = dependencyOf(disk, cwd);
+	const projects = trust === "trusted" && dependency ? hostInFolder(disk, dependency) : undefined;
+	// A dependency that is too old to load is usually there for its types.
+	const prefersOwn = options.asTyped || (projects && isTooOld(projects));
+	const installed = prefersOwn ? (own ?? projects) : (projects ?? own);
 	const host = named ?? installed ?? standIn;
-	if (!host && dependency)
+	if (!host && dependency && trust !== "trusted")
 		throw new CannotCheck(
 			"The only pi here is the project's own dependency, and the project is not trusted.",
 			"Pass --approve to run it, or `--pi latest` to use a downloaded copy.",
@@ -71,15 +80,13 @@ export async function locate(options: CheckOptions, standIn?: Host): Promise<Loc
 	};
 }
 
-export async function resolveSetting(options: CheckOptions, standIn?: Host): Promise<Setting> {
+export async function resolveSetting(options: SettingOptions, standIn?: Host): Promise<Setting> {
 	const { trust, trustError, ...located } = await locate(options, standIn);
 	const { host, workspace, cwd } = located;
 	if (trustError) throw trustError;
-	if (!valid(host.version) || lt(host.version, OLDEST_LOADABLE_PI)) {
-		throw new CannotCheck(
-			`${host.path} is pi ${host.version}, and the oldest that can be loaded is ${OLDEST_LOADABLE_PI}.`,
-			"Upgrade pi, or pass `--pi latest` to see what an upgrade would break.",
-		);
+	if (!valid(host.version) || (isTooOld(host) && !options.acceptsOldPi)) {
+		const { message, advice } = tooOld(host);
+		throw new CannotCheck(message, advice);
 	}
 	return { ...located, project: hasProjectExtensions(workspace.disk, host, cwd) ? trust : "none" };
 }
@@ -88,8 +95,34 @@ export function hasTrust(host: Host): boolean {
 	return !valid(host.version) || !lt(host.version, FIRST_PI_WITH_TRUST);
 }
 
-/** pi's `engines.node` is a plain lower bound. */
+export function isTooOld({ version }: Host): boolean {
+	return !!valid(version) && lt(version, OLDEST_LOADABLE_PI);
+}
+
 export function canRun(host: Host): boolean {
+	return host.path !== "" && !whyNotRun(host);
+}
+
+interface Obstacle {
+	message: string;
+	advice: string;
+}
+
+/** What keeps this pi from loading extensions here. */
+export function whyNotRun(host: Host): Obstacle | undefined {
+	if (isTooOld(host)) return tooOld(host);
+	// pi's `engines.node` is a plain lower bound.
 	const oldestNode = valid(/\d+\.\d+\.\d+/.exec(host.nodeRange ?? "")?.[0] ?? "");
-	return host.path !== "" && (!oldestNode || !lt(process.versions.node, oldestNode));
+	if (!oldestNode || !lt(process.versions.node, oldestNode)) return undefined;
+	return {
+		message: `pi ${host.version} needs a newer Node (${host.nodeRange}), and this is ${process.version}, so only the static checks ran.`,
+		advice: "Run the doctor on the Node that you run pi on.",
+	};
+}
+
+function tooOld({ path, version }: Host): Obstacle {
+	return {
+		message: `${path} is pi ${version}, and the oldest that can be loaded is ${OLDEST_LOADABLE_PI}.`,
+		advice: "Upgrade pi, or pass `--pi latest` to see what an upgrade would break.",
+	};
 }

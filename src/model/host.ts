@@ -1,6 +1,8 @@
 // The pi that extensions are checked against.
 
 export const PI_PACKAGE = "@earendil-works/pi-coding-agent";
+/** The name of the releases before `OLDEST_LOADABLE_PI`. */
+export const OLD_PI_PACKAGE = "@mariozechner/pi-coding-agent";
 export const OLDEST_LOADABLE_PI = "0.74.0";
 
 export const FIRST_PI_WITH_TRUST = "0.79.0";
@@ -22,7 +24,21 @@ export interface Host {
 	nodeRange?: string;
 	/** Whether the doctor installed it, rather than the user. */
 	downloaded?: boolean;
+	/** Absent where it cannot be told, as for a source checkout, and for a downloaded pi. */
+	installation?: Installation;
 }
+
+/** What put a pi where it is, and so what can replace it. */
+export type Installation =
+	/** `npm install -g --prefix PREFIX`, also under a version manager's Node. */
+	| { by: "npm"; prefix: string }
+	/** pi's own installer. `root` holds `current-version` and `releases`. */
+	| { by: "installer"; root: string }
+	| { by: "version-manager"; manager: "mise" | "volta" | "asdf" }
+	/** A dependency of the package in `folder`. */
+	| { by: "project"; folder: string }
+	/** A global install by that tool, or a standalone binary that the user unpacked. */
+	| { by: "pnpm" | "yarn" | "bun" | "nix" | "homebrew" | "binary" };
 
 /** `undecided` is a project that pi would ask about. */
 export type Trust = "trusted" | "refused" | "undecided";

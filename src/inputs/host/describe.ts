@@ -1,8 +1,9 @@
 // Reads what a pi install says about itself.
 import { basename, join } from "node:path";
-import { type Host, PI_PACKAGE } from "../../model/host.ts";
+import { type Host, OLD_PI_PACKAGE, PI_PACKAGE } from "../../model/host.ts";
 import type { Disk } from "../../platform/disk.ts";
-import { type Manifest, manifestIn } from "../../platform/packages.ts";
+import { findPackage, type Manifest, manifestIn } from "../../platform/packages.ts";
+import { installationOf } from "./installation.ts";
 
 /** The names that a fork changes. */
 export function identityOf(manifest: Manifest | undefined): Pick<Host, "name" | "appName" | "configDir"> {
@@ -20,5 +21,11 @@ export function hostInFolder(disk: Disk, folder: string): Host | undefined {
 	const script = join(folder, typeof bin === "string" ? bin : (bin[identity.appName] ?? Object.values(bin)[0] ?? ""));
 	if (!disk.isFile(script)) return undefined;
 	const { version, engines } = manifest;
-	return { ...identity, version, path: folder, script, command: [process.execPath, script], nodeRange: engines?.node };
+	const host = { ...identity, version, path: folder, script, nodeRange: engines?.node };
+	return { ...host, command: [process.execPath, script], installation: installationOf(disk, host) };
+}
+
+/** The pi that code in `folder` depends on, under either of its names. */
+export function dependencyOf(disk: Disk, folder: string): string | undefined {
+	return findPackage(disk, folder, PI_PACKAGE) ?? findPackage(disk, folder, OLD_PI_PACKAGE);
 }

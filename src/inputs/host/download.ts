@@ -1,5 +1,5 @@
 // Installs a pi release into the cache, once.
-import { existsSync, renameSync, utimesSync, writeFileSync } from "node:fs";
+import { existsSync, renameSync, utimesSync } from "node:fs";
 import { dirname, join } from "node:path";
 import lt from "semver/functions/lt.js";
 import valid from "semver/functions/valid.js";
@@ -8,42 +8,17 @@ import { OLDEST_LOADABLE_PI, PI_PACKAGE } from "../../model/host.ts";
 import { cacheFolder, makePrivateFolder } from "../../platform/cache.ts";
 import { trimReleases } from "../../platform/cache-limits.ts";
 import { withScratchFolder } from "../../platform/cleanup.ts";
-import { run } from "../../platform/run.ts";
-import { shorten } from "../../util/text.ts";
+import { installInto, releasesOf, view } from "../../platform/npm.ts";
 
-/** Runs npm away from the project, whose .npmrc could otherwise choose the code that is downloaded and run. */
-async function npm(args: string[], folder: string, failure: string): Promise<string> {
-	const quiet = ["--loglevel=error", "--no-audit", "--no-fund", "--no-update-notifier", "--fetch-retries=1"];
-	const { status, stdout, stderr } = await run(
-		"npm",
-		[...args, ...quiet, "--fetch-retry-mintimeout=500", "--prefix", folder],
-		{ cwd: folder },
-	);
-	if (status === 0) return stdout;
-	const cause = stderr
-		.replace(/^npm (error|ERR!) ?/gm, "")
-		.split("\n")
-		.slice(0, 3)
-		.join(" ");
-	throw new CannotCheck(
-		`${failure}: ${shorten(cause.trim(), 300)}`,
-		"Check the version, the network and npm's registry setting, or give --pi the folder of an installed pi.",
-	);
-}
-
-/** One field of a published package, as `npm view` gives it. */
+/** One field of a published package. */
 export async function viewPackage<T>(spec: string, field: string): Promise<T | undefined> {
-	// Without a network, npm would answer from its cache: an old `latest`, then an install that takes minutes to fail.
-	const json = await withScratchFolder((folder) =>
-		npm(["view", spec, field, "--json", "--cache", folder], folder, `Could not look up ${spec}`),
-	);
-	return json.trim() ? JSON.parse(json) : undefined;
+	const published = await view(spec);
+	return field.split(".").reduce<unknown>((value, key) => Object(value)[key], published) as T | undefined;
 }
 
 /** The package folder of the release that a user asked for: a version, or `latest`. */
 export async function downloadLoadablePi(spec: string, onProgress?: (line: string) => void): Promise<string> {
-	const version =
-		spec === "latest" ? String(await viewPackage(PI_PACKAGE, "dist-tags.latest")) : spec.replace(/^v/, "");
+	const version = spec === "latest" ? ((await releasesOf(PI_PACKAGE)).latest ?? spec) : spec.replace(/^v/, "");
 	if (!valid(version) || lt(version, OLDEST_LOADABLE_PI))
 		throw new CannotCheck(`pi ${version} cannot be loaded.`, `Choose a release from ${OLDEST_LOADABLE_PI} on.`);
 	return downloadPi(version, onProgress);
@@ -72,11 +47,7 @@ export async function downloadPi(
 	const overrides = Object.fromEntries((await siblingsOf(name, version)).map((sibling) => [sibling, version]));
 	onProgress?.(`Installing pi ${version} into the cache (once, about 170 MB)…`);
 	await withScratchFolder(async (staging) => {
-		writeFileSync(
-			join(staging, "package.json"),
-			JSON.stringify({ private: true, dependencies: { [name]: version }, overrides }),
-		);
-		await npm(["install", "--ignore-scripts"], staging, `Could not install pi ${version}`);
+		await installInto(staging, { [name]: version }, { overrides });
 		try {
 			renameSync(staging, root);
 		} catch (error) {
@@ -91,12 +62,12 @@ export async function downloadPi(
 
 /** Older releases give their sibling packages caret ranges, so a plain install would mix in later ones. */
 async function siblingsOf(name: string, version: string): Promise<string[]> {
-	const dependencies = (await viewPackage<Record<string, string>>(`${name}@${version}`, "dependencies")) ?? {};
+	const { dependencies = {} } = await view(`${name}@${version}`);
 	const loose = Object.keys(dependencies).filter(
 		(other) => dirname(other) === dirname(name) && dependencies[other] === `^${version}`,
 	);
-	const published = await Promise.all(loose.map((sibling) => viewPackage<string[]>(sibling, "versions")));
-	return loose.filter((_, index) => published[index]?.includes(version));
+	const published = await Promise.all(loose.map((sibling) => view(sibling)));
+	return loose.filter((_, index) => published[index]?.versions.includes(version));
 }
 
 /** The cache drops the releases that were used longest ago. */

@@ -1,13 +1,14 @@
 // Finds a pi: by version, by folder, by executable, or on the PATH.
 import { basename, delimiter, dirname, isAbsolute, join, resolve } from "node:path";
 import { CannotCheck } from "../../model/errors.ts";
-import { type Host, PI_PACKAGE } from "../../model/host.ts";
+import { type Host, OLD_PI_PACKAGE, PI_PACKAGE } from "../../model/host.ts";
 import { cached, type Workspace } from "../../platform/cached.ts";
 import type { Disk } from "../../platform/disk.ts";
 import { isInside, upwards } from "../../platform/files.ts";
 import { manifestIn } from "../../platform/packages.ts";
 import { IDENTIFYING, NAME } from "../../platform/self.ts";
 import { hostInFolder, identityOf } from "./describe.ts";
+import { installationOf } from "./installation.ts";
 
 const LARGEST_SHIM = 64 * 1024;
 const RUNS_THE_GATE = /pi-contract-doctor(\.cmd|[\\/]dist[\\/]cli[\\/]main\.js)?["']?\s+run\b/;
@@ -32,13 +33,15 @@ export async function hostNamed(
 	if (/^(latest|v?\d+\.\d+\.\d+(-[\w.]+)?)$/.test(spec)) {
 		const { downloadLoadablePi } = await import("./download.ts");
 		const host = hostInFolder(disk, await downloadLoadablePi(spec, onProgress));
-		if (host) return { ...host, downloaded: true };
+		if (host) return { ...host, downloaded: true, installation: undefined };
 		throw new CannotCheck(`The cached copy of pi ${spec} is damaged.`, `Run \`${NAME} cache --clear\`.`);
 	}
 	const path = resolve(cwd, spec);
 	let host: Host | undefined;
 	if (disk.isFolder(path))
-		host = hostInFolder(disk, disk.real(path)) ?? hostInFolder(disk, disk.real(join(path, "node_modules", PI_PACKAGE)));
+		host = [path, join(path, "node_modules", PI_PACKAGE), join(path, "node_modules", OLD_PI_PACKAGE)]
+			.map((folder) => hostInFolder(disk, disk.real(folder)))
+			.find(Boolean);
 	else if (disk.isFile(path)) host = await hostOfExecutable(workspace, path);
 	else if (basename(spec) === spec) host = await hostOnPath(workspace, cwd, spec);
 	if (host) return host;
@@ -93,7 +96,8 @@ async function hostOfExecutable(workspace: Workspace, file: string): Promise<Hos
 	if (wrapped) return { ...wrapped, command: [file] };
 	// A release archive has pi's package.json beside the binary.
 	const manifest = manifestIn(disk, dirname(real));
-	return { ...identityOf(manifest?.piConfig && manifest), version, path: real, command: [file] };
+	const binary = { ...identityOf(manifest?.piConfig && manifest), version, path: real };
+	return { ...binary, command: [file], installation: installationOf(disk, binary) };
 }
 
 /** Asks an executable for its version. Each Node that it starts on the way tells which script it runs. */
