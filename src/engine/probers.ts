@@ -1,7 +1,7 @@
 // Starts the probe before anything else is even imported: pi's own start is the slowest step, and the rest hides behind it.
 import { mkdtempSync } from "node:fs";
 import { join } from "node:path";
-import { scratchSurroundings } from "../inputs/probe/environment.ts";
+import { type Surroundings, scratchSurroundings } from "../inputs/probe/environment.ts";
 import { Probe } from "../inputs/probe/probe.ts";
 import { agentDirVariable, type Host } from "../model/host.ts";
 import { trimResults } from "../platform/cache-limits.ts";
@@ -12,13 +12,18 @@ import { canRun, type Setting } from "./setting.ts";
 export interface Prober {
 	/** The running probe, or a new one. */
 	current(): Probe;
+	/**
+	 * Starts an isolated prober's probes in the sandbox from now on, where they can read pi and `readable`.
+	 * Where there is no sandbox, it changes nothing and says why.
+	 */
+	confine(readable: string[]): Promise<string | undefined>;
 	cwd: string;
 	scratch: string;
 }
 
 export type MakeProber = (host: Host, isolated: boolean, runsCode: boolean) => Prober;
 
-/** `loader` is running already, where the job runs code. Every probe is stopped when `work` ends. */
+/** `loader` is running already, where the job runs code in the user's own home. Every probe is stopped when `work` ends. */
 export function withProbers<T>(
 	setting: Setting,
 	job: Job,
@@ -31,7 +36,9 @@ export function withProbers<T>(
 			const env = setting.options.agentDir
 				? { ...process.env, [agentDirVariable(host)]: setting.agentDir }
 				: process.env;
-			const surroundings = isolated ? scratchSurroundings(host, folder) : { cwd: runsCode ? setting.cwd : folder, env };
+			const surroundings: Surroundings = isolated
+				? scratchSurroundings(host, folder)
+				: { cwd: runsCode ? setting.cwd : folder, env };
 			let probe: Probe | undefined;
 			const current = (): Probe => {
 				if (!probe?.isAlive) {
@@ -40,11 +47,24 @@ export function withProbers<T>(
 				}
 				return probe;
 			};
-			return { current, cwd: surroundings.cwd, scratch: folder };
+			const confine = async (readable: string[]): Promise<string | undefined> => {
+				const { missingSandbox, openSandbox } = await import("../platform/sandbox.ts");
+				const missing = await missingSandbox();
+				if (missing) return missing;
+				probe?.stop();
+				surroundings.confine = await openSandbox({
+					scratch: folder,
+					readable: [host.path, ...readable],
+					hidden: [setting.agentDir],
+				});
+				return undefined;
+			};
+			return { current, confine, cwd: surroundings.cwd, scratch: folder };
 		};
 		try {
 			const loader = job.runsCode && canRun(setting.host) ? prober(setting.host, job.isolated, true) : undefined;
-			loader?.current();
+			// An isolated probe waits to hear what it may read.
+			if (!job.isolated) loader?.current();
 			if (setting.workspace.useCache) trimResults();
 			return await work(loader, prober);
 		} finally {

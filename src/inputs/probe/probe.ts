@@ -31,17 +31,19 @@ export class Probe {
 	readonly stop: () => void;
 	private readonly child: ChildProcess;
 	private readonly channel: Duplex;
+	private readonly isConfined: boolean;
 	private readonly spawned: number[] = [];
 	private stderr = "";
 	private ended?: ProbeEnded;
 	private timer?: NodeJS.Timeout;
 	private task?: { resolve(result: unknown): void; reject(error: Error): void; listener?: Listener };
 
-	constructor(host: Host, { cwd, env }: Surroundings, scratch: string) {
+	constructor(host: Host, { cwd, env, confine }: Surroundings, scratch: string) {
 		const [command, args, extraEnv] = host.script
 			? [process.execPath, [ownFile("dist/inputs/probe/child/main.js"), host.script]]
 			: standalone(host, scratch, env);
-		this.child = spawn(command, args, {
+		this.isConfined = !!confine;
+		this.child = spawn(...(confine?.(command, args) ?? ([command, args] as const)), {
 			...OWN_GROUP,
 			cwd,
 			env: { ...env, ...extraEnv },
@@ -110,7 +112,8 @@ export class Probe {
 		}
 		clearTimeout(this.timer);
 		this.timer = undefined;
-		if (message.event === "spawned") this.spawned.push(message.pid);
+		// The sandbox numbers its processes itself, and ends them all.
+		if (message.event === "spawned" && !this.isConfined) this.spawned.push(message.pid);
 		if (message.event === "done") this.task?.resolve(message.result);
 		else if (message.event === "error") this.task?.reject(new ProbeEnded(message.message));
 		else this.expectMessageWithin(this.task?.listener?.(message) ?? START_SECONDS);
