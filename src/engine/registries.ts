@@ -1,9 +1,11 @@
 // Finds the registries that apply to a check. The code that reads one is imported only if there is one.
 import { dirname, join } from "node:path";
+import { entriesAt } from "../inputs/discovery/conventions.ts";
 import { packageOf, registriesNear } from "../inputs/discovery/package.ts";
+import { contractPath, covers } from "../inputs/registry/covers.ts";
 import { REGISTRY_FILE, type Registry, type RegistryOwner } from "../model/contract.ts";
 import { messageOf } from "../model/errors.ts";
-import type { Entry } from "../model/extension.ts";
+import type { Discovery, Entry } from "../model/extension.ts";
 import type { Skipped } from "../model/report.ts";
 import type { Job } from "./job.ts";
 import type { Setting } from "./setting.ts";
@@ -26,6 +28,27 @@ export async function configuredRegistries(setting: Setting, { configured }: Job
 	const owners: ("project" | "user")[] = configured === "user" ? ["user"] : ["project", "user"];
 	if (configured === "none") return [];
 	return (await Promise.all(owners.map((owner) => registryAt(setting, registryFile(setting, owner), owner)))).flat();
+}
+
+/** Adds the contracted entries that lie where pi does not look. A launcher can load them from anywhere. */
+export function withLauncherEntries(
+	{ workspace: { disk }, host }: Setting,
+	binding: Registry[],
+	found: Discovery,
+): Discovery {
+	const entries = [...found.entries];
+	for (const { file, owner, contracts } of binding) {
+		const scope = owner === "user" ? "user" : "project";
+		for (const contract of contracts) {
+			const place = contractPath(contract, file);
+			if (!place || !disk.exists(place) || entries.some((entry) => covers(disk, contract, file, entry))) continue;
+			for (const path of entriesAt(disk, place, host.configDir)) {
+				const entry = { path, enabled: true, scope, byLauncher: true } as const;
+				entries.push(entry);
+			}
+		}
+	}
+	return { ...found, entries };
 }
 
 /** Those of package authors, and those beside the paths that were named. */

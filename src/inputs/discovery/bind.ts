@@ -1,32 +1,20 @@
 // Joins what pi would load with the contracts that cover it.
-import { basename, dirname, parse, resolve } from "node:path";
-import type { Contract, Registry } from "../../model/contract.ts";
-import {
-	type BoundContract,
-	type Entry,
-	type Extension,
-	type PackageInfo,
-	packageIdentity,
-} from "../../model/extension.ts";
+import { basename, dirname, parse } from "node:path";
+import type { Registry } from "../../model/contract.ts";
+import type { BoundContract, Entry, Extension, PackageInfo } from "../../model/extension.ts";
 import type { Disk } from "../../platform/disk.ts";
 import { isInside, relativePath } from "../../platform/files.ts";
 import { groupBy } from "../../util/lists.ts";
+import { contractPath, covers } from "../registry/covers.ts";
 import { packageOf } from "./package.ts";
-
-function contractPath({ entry }: Contract, registry: Registry): string | undefined {
-	return entry === undefined ? undefined : resolve(dirname(registry.file), entry.replaceAll("\\", "/"));
-}
 
 /** The registries in `binding` must be met in full. The others only speak for the entries that are being checked. */
 export function bindContracts(disk: Disk, entries: Entry[], registries: Registry[], binding: Registry[]): Extension[] {
 	const contracts = registries.flatMap((registry) =>
 		registry.contracts.map((contract, index): BoundContract => ({ ...contract, registry, index })),
 	);
-	const covers = (contract: BoundContract, entry: Entry): boolean => {
-		const path = contractPath(contract, contract.registry);
-		if (path) return isInside(disk.real(path), disk.real(entry.path)) || isInside(path, entry.path);
-		return !!entry.source && packageIdentity(entry.source) === packageIdentity(contract.package ?? "");
-	};
+	const isFor = (contract: BoundContract, entry: Entry): boolean =>
+		covers(disk, contract, contract.registry.file, entry);
 	// The user's word goes before an author's, the stricter contract before the laxer, and a file's before its folder's.
 	const ranked = contracts.toSorted(
 		(a, b) =>
@@ -36,7 +24,7 @@ export function bindContracts(disk: Disk, entries: Entry[], registries: Registry
 	);
 	const owned = groupBy(
 		entries,
-		(entry): BoundContract | Entry => ranked.find((contract) => covers(contract, entry)) ?? entry,
+		(entry): BoundContract | Entry => ranked.find((contract) => isFor(contract, entry)) ?? entry,
 	);
 
 	const extensions: Extension[] = [];
@@ -48,7 +36,7 @@ export function bindContracts(disk: Disk, entries: Entry[], registries: Registry
 		const path =
 			group.length === 1
 				? first.path
-				: ((contract && contractPath(contract, contract.registry)) ?? info?.root ?? first.path);
+				: ((contract && contractPath(contract, contract.registry.file)) ?? info?.root ?? first.path);
 		const isAlone = !info || entries.filter((other) => other.enabled && isInside(info.root, other.path)).length === 1;
 		extensions.push({
 			id: contract?.id ?? defaultId(first, info, isAlone),
@@ -61,10 +49,10 @@ export function bindContracts(disk: Disk, entries: Entry[], registries: Registry
 	}
 	for (const contract of contracts) {
 		const { registry } = contract;
-		if (!binding.includes(registry) || entries.some((entry) => covers(contract, entry))) continue;
+		if (!binding.includes(registry) || entries.some((entry) => isFor(contract, entry))) continue;
 		extensions.push({
 			id: contract.id,
-			path: contractPath(contract, registry) ?? registry.file,
+			path: contractPath(contract, registry.file) ?? registry.file,
 			scope: registry.owner === "user" ? "user" : "project",
 			entries: [],
 			contract,
