@@ -41,7 +41,7 @@ for (const [version, name] of published as [string, string][]) {
 	const host = hostInFolder(disk, await downloadPi(version, console.error, name));
 	if (!host) throw new Error(`${name}@${version} is not a pi`);
 	console.error(`Reading ${version}`);
-	surfaces.push(await deriveSurface(disk, host, {}, []));
+	surfaces.push((await deriveSurface(disk, host, {}, [])).surface);
 	releases.push({ version, code: codeDigest(disk, host) });
 	for (const section of splitSections(readFileSync(join(host.path, "CHANGELOG.md"), "utf8"))) {
 		if (semver.lt(section.version, FIRST)) continue;

@@ -9,6 +9,12 @@ export interface Member {
 	internal?: true;
 	/** The text of its `@deprecated` mark. */
 	deprecated?: string;
+	/** Its kinds of value, joined by `|`, where `to` does not tell. Read it with `kindsOf`. A parameter that may be left out has `undefined`. */
+	kinds?: string;
+	/** The only strings that it allows, joined by `|`. */
+	oneOf?: string;
+	/** Only the compiler minds a write to a `declared` one. A write to a `getter` throws. */
+	readOnly?: "declared" | "getter";
 }
 
 export type Members = Record<string, Member>;
@@ -20,6 +26,8 @@ export type Members = Record<string, Member>;
  * - `events` has a member for each event, whose type is that of its handler.
  * - A function has the members `()` for its result and `(0)`, `(1)`… for its parameters. A list has `[]`.
  * - `built-in:…` list pi's own extensions, commands and reserved keys.
+ * - `models:PROVIDER` has a member for each id in pi's catalogue.
+ * - `guessed` has one for each type that this pi could not show, and that is taken from another release.
  * - A union is one type with the members of all its variants.
  * - A class is `typeof Name`, and a type without a name takes that of its place, such as `ExtensionAPI.on`.
  */
@@ -28,6 +36,7 @@ export type Surface = Record<string, Members>;
 export const MODULES = "modules";
 export const PUBLISHED = "published";
 export const EVENTS = "events";
+export const GUESSED = "guessed";
 export const API = "ExtensionAPI";
 export const STRING = "string";
 export const RESULT = "()";
@@ -37,6 +46,10 @@ export const ANY_KEY = "[key]";
 
 export function parameter(index: number): string {
 	return `(${index})`;
+}
+
+export function modelsOf(provider: string): string {
+	return `models:${provider}`;
 }
 
 /** Whether a member is a property, and not one of the marks above. */
@@ -84,6 +97,11 @@ export function own<T>(record: Record<string, T> | undefined, key: string): T | 
 
 export function memberOf(surface: Surface, type: string, name: string): Member | undefined {
 	return own(own(surface, type), name);
+}
+
+/** What such a type lacks or forbids is in doubt: this pi may well differ. */
+export function isGuessed(surface: Surface, type: string): boolean {
+	return !!memberOf(surface, GUESSED, type);
 }
 
 /** pi answers under two scopes and TypeBox under two names. This drops the difference: `pi-ai/oauth`, `typebox`. */

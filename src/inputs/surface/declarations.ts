@@ -3,11 +3,13 @@ import { basename } from "node:path";
 import {
 	type Checker,
 	API as Compiler,
+	type Signature,
 	SymbolFlags,
 	type Symbol as TsSymbol,
 	type Type,
 	TypeFlags,
 } from "typescript/sync";
+import { ANY_KIND } from "../../model/kinds.ts";
 import {
 	ANY_KEY,
 	API,
@@ -21,6 +23,7 @@ import {
 	type Surface,
 } from "../../model/surface.ts";
 import { groupBy, remember, unique } from "../../util/lists.ts";
+import { allowedBy, merge, widen } from "./kinds.ts";
 
 /** Names made from a place stop here, which ends types that contain themselves. */
 const LONGEST_PLACE = 6;
@@ -87,7 +90,7 @@ class Reader {
 			this.surface[module] = members;
 		}
 		for (const [name, variants] of this.queue)
-			this.surface[name] = { ...this.membersOf(name, variants), ...this.surface[name] };
+			this.surface[name] = merge(this.membersOf(name, variants), this.surface[name]);
 	}
 
 	/** Two packages may each declare something of one name. The first to be met keeps it. */
@@ -117,7 +120,33 @@ class Reader {
 
 	private leadingTo(types: Type[], place: string): Member {
 		const to = this.nameOf(types, place);
-		return to ? { to } : {};
+		return { ...(to && { to }), ...allowedBy(this.checker, types) };
+	}
+
+	private readOnlyMark(symbols: TsSymbol[]): Member {
+		if (!symbols.every((symbol) => this.checker.isReadonlySymbol(symbol))) return {};
+		return { readOnly: symbols.every(({ flags }) => flags & SymbolFlags.GetAccessor) ? "getter" : "declared" };
+	}
+
+	/** Parameters are told by position, over all overloads. A rest parameter takes anything. */
+	private parametersOf(name: string, signatures: Signature[]): Members {
+		const members: Members = {};
+		const overloads = signatures.map((signature) => this.parameterTypes(signature));
+		const rests = signatures.filter((signature) => signature.hasRestParameter);
+		for (let index = 0; overloads.some((overload) => overload[index]); index++) {
+			const member = this.leadingTo(
+				overloads.flatMap((overload) => overload[index] ?? []),
+				name + parameter(index),
+			);
+			if (overloads.some((overload) => !overload[index])) widen(member, { kinds: "undefined", oneOf: member.oneOf });
+			if (rests.some((signature) => index >= signature.parameters.length - 1)) widen(member, { kinds: ANY_KIND });
+			if (member.to || member.kinds !== ANY_KIND) members[parameter(index)] = member;
+		}
+		return members;
+	}
+
+	private parameterTypes(signature: Signature): Type[] {
+		return signature.getParameters().map((symbol) => this.checker.getTypeOfSymbol(symbol));
 	}
 
 	/** The name under which the union of `types` is described, if it is worth describing. */
@@ -149,7 +178,7 @@ class Reader {
 		const generalised = objects.map((object) =>
 			object.isTypeReference() && !this.elementsOf(object) ? object.getTarget() : object,
 		);
-		const key = `${name} ${name.endsWith("[]") ? "" : generalised.map((object) => object.id)}`;
+		const key = `${name} ${generalised.map((object) => object.id)}`;
 		if (!this.seen.has(key)) {
 			this.seen.add(key);
 			this.queue.push([name, generalised]);
@@ -224,17 +253,8 @@ class Reader {
 				signatures.map((signature) => signature.getReturnType()),
 				`${name}()`,
 			);
-		const overloads = signatures.map((signature) =>
-			signature.getParameters().map((symbol) => this.checker.getTypeOfSymbol(symbol)),
-		);
-		if (name === `${API}.on`) this.readEvents(overloads.splice(0));
-		for (let index = 0; overloads.some((overload) => overload[index]); index++) {
-			const member = this.leadingTo(
-				overloads.flatMap((overload) => overload[index] ?? []),
-				name + parameter(index),
-			);
-			if (member.to) members[parameter(index)] = member;
-		}
+		if (name === `${API}.on`) this.readEvents(signatures.map((signature) => this.parameterTypes(signature)));
+		else Object.assign(members, this.parametersOf(name, signatures));
 		if (objects.some((object) => object.getStringIndexType())) members[ANY_KEY] = {};
 		for (const [key, namesakes] of groupBy(
 			objects.flatMap((object) => object.getProperties()),
@@ -254,6 +274,7 @@ class Reader {
 			members[key] = {
 				...this.member(namesakes, `${owner}.${key}`),
 				...(namesakes.length < objects.length && { optional: true }),
+				...this.readOnlyMark(namesakes),
 			};
 			if (property.flags & SymbolFlags.Method && !members[key].optional)
 				remember(this.methods, name, () => new Set()).add(key);

@@ -17,6 +17,11 @@ export function packagesOf(disk: Disk, host: Host): Map<string, string> {
 	return packages;
 }
 
+/** A standalone binary has none, and neither has pi's Nix package. */
+export function hasTypeFiles(disk: Disk, host: Host): boolean {
+	return disk.isFile(join(host.path, "dist/index.d.ts"));
+}
+
 /** The published types of a served module, such as `pi-ai/oauth`. */
 export function typesFileOf(disk: Disk, host: Host, module: string): string | undefined {
 	const [name, subpath] = splitSpecifier(module);

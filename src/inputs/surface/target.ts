@@ -5,13 +5,13 @@ import compare from "semver/functions/compare.js";
 import valid from "semver/functions/valid.js";
 import type { Host } from "../../model/host.ts";
 import type { Skipped } from "../../model/report.ts";
-import { type ChangelogEntry, type History, MODULES, type Surface, type Target } from "../../model/surface.ts";
+import { type ChangelogEntry, GUESSED, type History, MODULES, type Surface, type Target } from "../../model/surface.ts";
 import { releaseIndex, surfaceAt } from "../../pi/history.ts";
 import { cached, type Workspace } from "../../platform/cached.ts";
 import type { Disk } from "../../platform/disk.ts";
 import { ownFile } from "../../platform/self.ts";
 import { splitSections } from "../changelog/sections.ts";
-import { codeDigest } from "./install.ts";
+import { codeDigest, hasTypeFiles } from "./install.ts";
 
 let shipped: History | undefined;
 
@@ -50,17 +50,30 @@ export function readInstall(workspace: Workspace, host: Host, canRun: boolean): 
 		};
 		const nearest = history.releases[index];
 		if (nearest?.code === code && nearest.version === host.version) return install;
-		if (!canRun || (!host.script && nearest?.version !== host.version)) {
-			const what = canRun ? "It has no type files, so what only they tell" : "It cannot run here, so its API";
-			skipped.push({ check: "surface", reason: `${what} is taken from pi ${nearest?.version}.` });
+		const isOtherRelease = nearest?.version !== host.version;
+		if (!canRun) {
+			skipped.push({
+				check: "surface",
+				reason: `It cannot run here, so its API is taken from pi ${nearest?.version}.`,
+			});
+			return isOtherRelease ? { ...install, surface: withGuesses(surfaceAt(history, index), []) } : install;
 		}
-		if (!canRun) return install;
 		const { deriveSurface } = await import("./derive.ts");
-		return {
-			...install,
-			surface: await deriveSurface(disk, host, surfaceAt(history, index), Object.keys(history.types[MODULES] ?? {})),
-		};
+		const specifiers = Object.keys(history.types[MODULES] ?? {});
+		const { surface, seen } = await deriveSurface(disk, host, surfaceAt(history, index), specifiers);
+		if (!isOtherRelease || hasTypeFiles(disk, host)) return { ...install, surface };
+		skipped.push({
+			check: "surface",
+			reason: `It has no type files, so what only they tell is taken from pi ${nearest?.version}.`,
+		});
+		return { ...install, surface: withGuesses(surface, seen) };
 	});
+}
+
+/** Marks every type as another release's, but for those that this pi has shown itself. */
+function withGuesses(surface: Surface, seen: string[]): Surface {
+	const guessed = Object.keys(surface).filter((type) => !seen.includes(type));
+	return { ...surface, [GUESSED]: Object.fromEntries(guessed.map((type) => [type, {}])) };
 }
 
 export function targetOf({ version, surface, newEntries }: Install): Target {
