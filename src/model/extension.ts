@@ -24,6 +24,21 @@ export interface Entry {
 	/** The package's source and folder, where it comes from one. */
 	source?: string;
 	packageRoot?: string;
+	/** The folder that it was found in, where nothing says that it is ever loaded beside the entries of other folders. */
+	apart?: string;
+	/** A contract names it, and pi does not find it by itself, so a launcher must load it. */
+	byLauncher?: true;
+}
+
+export interface IncompletePackage {
+	package: PackageInfo;
+	scope: Scope;
+	/** The entries of `pi.extensions`, as written, that match no file. */
+	absent: string[];
+	/** Whether it yields no extension at all. */
+	isEmpty: boolean;
+	/** An author's folder whose build script has yet to make them. */
+	isUnbuilt: boolean;
 }
 
 /** What pi would load, in order. */
@@ -32,6 +47,8 @@ export interface Discovery {
 	/** The enabled built-in extensions, as `builtin:NAME`. */
 	builtIns: string[];
 	missingPackages: string[];
+	/** The packages that are meant to hold extensions which pi does not find. */
+	incompletePackages?: IncompletePackage[];
 	/** Why pi cannot read a settings file. It then starts without those settings. */
 	settingsErrors: string[];
 }
@@ -83,7 +100,17 @@ export interface SourceFacts {
 	/** Whether a `tool_call` handler can stop a tool. `unknown` is a handler that the analysis cannot judge. */
 	blocksTools: "yes" | "no" | "unknown";
 	/** The imports that resolve to nothing, to place a load error. */
-	unresolved: { specifier: string; location: Location; isStatic: boolean }[];
+	unresolved: Import[];
+	/** Every import that runs and whose failure nothing catches, resolved or not. */
+	imports?: Import[];
+}
+
+export interface Import {
+	specifier: string;
+	location: Location;
+	isStatic: boolean;
+	/** Where it leads, if that is one of the extension's own files. */
+	file?: string;
 }
 
 export interface BoundContract extends Contract {
@@ -148,4 +175,9 @@ export function packageIdentity(source: string): string | undefined {
 	if (source.startsWith("npm:")) return /^npm:@?[^@]+/.exec(source)?.[0];
 	const repository = /^(?:git:|(?=\w+:\/\/))(?:\w+:\/\/|\/\/)?(?:[^@/]+@)?([^@#]+)/.exec(source)?.[1];
 	return repository && `git:${repository.replace(/:(?!\d+\/)/, "/").replace(/(\.git)?\/*$/, "")}`;
+}
+
+/** Whether an import names a file by its path, rather than a package. */
+export function isFileSpecifier(specifier: string): boolean {
+	return /^(\.\.?(\/|$)|\/|#|file:|[a-z]:[\\/])/i.test(specifier);
 }
