@@ -139,6 +139,8 @@ export interface Examined extends Extension {
 	incidents: Incident[];
 	/** What it had registered by the end of that session. */
 	observedLate?: string[];
+	/** What the rehearsal ran of it, as a sentence. */
+	rehearsed?: string;
 	/** Why it could not be checked in full. */
 	unchecked?: string;
 	/** Whether the installed pi fails to load it too, in the same scratch surroundings. */
