@@ -15,5 +15,5 @@ export async function main({ operands, options, format, flags, isExplicit }: Inv
 		);
 	}
 	if (!options.static) prepareOutput(format);
-	await output(await check({ ...options, paths: operands }), format, flags.notes);
+	await output(await check({ ...options, paths: operands }), format, flags);
 }

@@ -1,20 +1,36 @@
 // Prints a report in the chosen format, and sets the exit code.
-import { appendFileSync } from "node:fs";
+import { appendFileSync, statSync } from "node:fs";
 import { messageOf } from "../model/errors.ts";
 import { exitCodeOf, failedReport, type Report } from "../model/report.ts";
+import type { Detail } from "../report/findings.ts";
+import type { Terminal } from "../report/terminal.ts";
+import { withoutSecrets } from "../util/secrets.ts";
 import type { Format } from "./invocation.ts";
 import { print } from "./print.ts";
 
-export async function output(report: Report, format: Format, withNotes = false): Promise<void> {
+export interface Presentation extends Detail {
+	/** The text format of a command that has its own. */
+	text?: (terminal: Terminal, report: Report) => string;
+}
+
+export async function output(whole: Report, format: Format, given: Presentation | boolean = {}): Promise<void> {
+	const presentation = typeof given === "boolean" ? { notes: given } : given;
+	// The engine's part is redacted already, but not what a command has added to it.
+	const report = withoutSecrets(whole);
+	const withNotes = !!presentation.notes;
 	process.exitCode = exitCodeOf(report);
 	if (format === "json") return print((await import("../report/json.ts")).json(report));
 	if (format === "sarif") return print((await import("../report/sarif.ts")).sarif(report, withNotes));
-	if (format === "text") return outputText(report, withNotes);
-	const summary = (await import("../report/markdown.ts")).markdown(report, withNotes);
-	if (format === "markdown") return print(summary);
-	print((await import("../report/github.ts")).github(report, withNotes));
+	if (format === "text") return outputText(report, presentation);
+	const { markdown } = await import("../report/markdown.ts");
+	if (format === "markdown") return print(markdown(report, withNotes));
+	const { github, LARGEST_JOB_SUMMARY } = await import("../report/github.ts");
+	print(github(report, withNotes));
+	const file = process.env.GITHUB_STEP_SUMMARY;
+	if (!file) return;
 	try {
-		if (process.env.GITHUB_STEP_SUMMARY) appendFileSync(process.env.GITHUB_STEP_SUMMARY, summary);
+		const room = LARGEST_JOB_SUMMARY - (statSync(file, { throwIfNoEntry: false })?.size ?? 0);
+		appendFileSync(file, markdown(report, withNotes, room));
 	} catch (error) {
 		process.stderr.write(`Could not write the job summary: ${messageOf(error)}\n`);
 	}
@@ -26,7 +42,7 @@ export function prepareOutput(format: Format): void {
 	if (format === "text") setTimeout(warmUp, 120).unref();
 }
 
-async function outputText(report: Report, withNotes: boolean): Promise<void> {
+async function outputText(report: Report, presentation: Presentation = {}): Promise<void> {
 	const [{ Terminal }, { text, showError }] = await Promise.all([
 		import("../report/terminal.ts"),
 		import("../report/text.ts"),
@@ -34,7 +50,8 @@ async function outputText(report: Report, withNotes: boolean): Promise<void> {
 	const { comparison, ranges, repair, pi, error } = report;
 	const terminal = new Terminal(process.stdout);
 	if (!pi && error) return void process.stderr.write(`${showError(new Terminal(process.stderr), error)}\n`);
-	if (!comparison && !ranges && !repair) return print(text(terminal, report, withNotes));
+	if (presentation.text) return print(presentation.text(terminal, report));
+	if (!comparison && !ranges && !repair) return print(text(terminal, report, presentation));
 	const { comparisonText, diffText, rangesText, repairText } = await import("../report/upgrade-text.ts");
 	if (comparison) print(comparisonText(terminal, report, comparison));
 	if (ranges) print(rangesText(terminal, report, ranges));
@@ -43,6 +60,6 @@ async function outputText(report: Report, withNotes: boolean): Promise<void> {
 
 export async function outputFailure(error: NonNullable<Report["error"]>, format: Format): Promise<void> {
 	// These formats go to a file, and nobody would see the cause.
-	if (format === "sarif" || format === "markdown") await outputText(failedReport(error), false);
+	if (format === "sarif" || format === "markdown") await outputText(withoutSecrets(failedReport(error)));
 	await output(failedReport(error), format);
 }

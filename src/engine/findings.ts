@@ -7,10 +7,9 @@ import type { Examined } from "../model/extension.ts";
 import { type Fault, type Finding, type Location, SEVERITIES } from "../model/finding.ts";
 import { digest } from "../platform/cache.ts";
 import { isInside, readText, relativePath } from "../platform/files.ts";
-import { remember } from "../util/lists.ts";
+import { remember, unique } from "../util/lists.ts";
+import { excerptAt } from "./excerpt.ts";
 
-const LINES_AROUND = 2;
-const EXCERPT_WIDTH = 66;
 const LARGEST_EXCERPTED_FILE = 40 * 2 ** 20;
 
 export function toFindings(
@@ -45,6 +44,7 @@ export function toFindings(
 		return {
 			...fault,
 			extension: extension?.id ?? null,
+			affects: extension && CODES[fault.code].failsLoad ? allThatItRegisters(extension) : fault.affects,
 			location: portable(location),
 			thrownAt: portable(fault.thrownAt),
 			fingerprint: digest(`${identity} ${repeat}`).slice(0, 16),
@@ -52,6 +52,11 @@ export function toFindings(
 			excerpt: hasPlace ? excerptAt(linesOf(location.file), location) : undefined,
 		};
 	});
+}
+
+/** One that fails to load has registered nothing, so its source has to tell. */
+function allThatItRegisters({ sources }: Examined): string[] {
+	return unique(sources.flatMap(({ registrations }) => registrations.map(({ capability }) => capability)));
 }
 
 /** Nothing in it depends on a line number, on the machine, or on where the extension is installed. */
@@ -74,27 +79,4 @@ function readLines(file: string): string[] {
 	} catch {
 		return [];
 	}
-}
-
-function excerptAt(lines: string[], { line, column }: Location): Finding["excerpt"] {
-	const marked = lines[line - 1];
-	if (marked === undefined) return undefined;
-	const firstLine = Math.max(1, line - LINES_AROUND);
-	const widen = (text: string): string => text.replaceAll("\t", "  ");
-	const around = lines.slice(firstLine - 1, line + LINES_AROUND).map(widen);
-	const at = widen(marked.slice(0, column - 1)).length;
-	const indentation = Math.min(
-		at,
-		...around.filter((text) => text.trim()).map((text) => text.length - text.trimStart().length),
-	);
-	const from = at - indentation > EXCERPT_WIDTH - 20 ? at - 30 : indentation;
-	const cut = (text: string): string => {
-		const head = text.slice(0, from).trim() ? "…" : text.slice(from, from + 1);
-		return (
-			head +
-			text.slice(from + 1, from + EXCERPT_WIDTH) +
-			(text.length > from + EXCERPT_WIDTH ? "…" : "")
-		).toWellFormed();
-	};
-	return { firstLine, column: at - from + 1, lines: around.map(cut) };
 }

@@ -4,11 +4,13 @@ import lte from "semver/functions/lte.js";
 import { checkSetUp } from "../checks/index.ts";
 import type { Charged } from "../checks/input.ts";
 import { CODES } from "../model/codes/index.ts";
-import { type Examined, failureModeOf, idsOf, registrationsOf } from "../model/extension.ts";
+import { type Examined, failureModeOf, registrationsOf } from "../model/extension.ts";
 import type { Verdict } from "../model/finding.ts";
 import { type ChangeKind, type Fault, isError } from "../model/finding.ts";
 import type { ExtensionReport, Report } from "../model/report.ts";
 import { relativePath } from "../platform/files.ts";
+import { redact, withoutSecrets } from "../util/secrets.ts";
+import { someOf } from "../util/text.ts";
 import type { Facts } from "./facts.ts";
 import { toFindings } from "./findings.ts";
 
@@ -31,6 +33,7 @@ export function extensionsWith({ facts, faults }: Outcome, test: (fault: Fault) 
 export function judge(facts: Facts): Outcome {
 	const { setting, extensions, host, job } = facts;
 	const { options, cwd, workspace } = setting;
+	for (const extension of extensions) extension.unchecked &&= redact(extension.unchecked);
 	const checked = checkSetUp(facts);
 	// What this pi lacks stays a fault, however long ago it went.
 	const isOld = ({ code, change, severity }: Fault): boolean => {
@@ -43,8 +46,9 @@ export function judge(facts: Facts): Outcome {
 		);
 	};
 	// Someone who names a path wants to know about its code, not about contracts that it could have.
+	const isNamed = (extension?: Examined): boolean => job.configured === "none" || extension?.scope === "path";
 	const faults = checked.faults.filter(
-		([, fault]) => !isOld(fault) && (fault.code !== "uncontracted" || job.configured !== "none"),
+		([extension, fault]) => !isOld(fault) && (fault.code !== "uncontracted" || !isNamed(extension)),
 	);
 	const reports = extensions.map((extension) => reportOn(extension, faultsOf(faults, extension), cwd));
 	const findings = toFindings(faults, extensions, cwd, (file) => workspace.disk.size(file));
@@ -83,7 +87,11 @@ export function judge(facts: Facts): Outcome {
 		],
 		error,
 	};
-	return { facts, faults, report };
+	// The gate words its refusals from the faults.
+	const redacted = faults.map(
+		([extension, fault]): Charged => [extension, { ...fault, message: redact(fault.message) }],
+	);
+	return { facts, faults: redacted, report: withoutSecrets(report) };
 }
 
 /** What keeps a check without failures from being a pass. */
@@ -99,13 +107,13 @@ function gapIn({ discovery, job, extensions }: Facts, unchecked: Examined[]): Re
 			message: "No extension was found at that path.",
 			advice: "Give an extension's file, a folder with an index.ts, or a pi package.",
 		};
-	const [first] = unchecked;
-	return (
-		first && {
-			message: `${idsOf(unchecked)} could not be checked in full. ${first.unchecked}`,
-			advice: "Try it in pi yourself, or give the paths of the other extensions to check only those.",
-		}
-	);
+	const reason = unchecked[0]?.unchecked;
+	if (!reason) return undefined;
+	const ids = unchecked.filter((extension) => extension.unchecked === reason).map(({ id }) => id);
+	return {
+		message: `${someOf(ids)} could not be checked in full. ${reason}`,
+		advice: "Mend that if you can, or give the paths of the other extensions to check only those.",
+	};
 }
 
 function verdictOn({ unchecked, loads }: Examined, serious: Fault[]): Verdict {

@@ -1,23 +1,26 @@
 // One finding for a terminal: where, why, the code, and what to write instead.
 import type { Finding, Severity } from "../model/finding.ts";
 import { inert, oneLine } from "../util/text.ts";
+import { lostFeatures } from "./features.ts";
 import { load, type Style, showLocation, type Terminal } from "./terminal.ts";
 
 const STYLES: Record<Severity, Style> = { error: "red", warning: "yellow", note: "cyan" };
 
 export function showFinding(terminal: Terminal, finding: Finding): string {
-	const { severity, code, extension, location, message, advice, snippet } = finding;
+	const { severity, code, extension, location, message, advice, snippet, thrownAt } = finding;
+	const loss = severity !== "note" && lostFeatures([finding]);
 	const lines = [
 		terminal.paint(
 			STYLES[severity],
 			terminal.wrap(oneLine(`${severity} ${code}${extension ? ` in ${extension}` : ""}`)),
 		),
-		location && terminal.paint("dim", terminal.wrap(showLocation(location), "  ")),
-		terminal.wrap(message, "  "),
+		location && terminal.paint("dim", terminal.line(showLocation(location), "  ")),
+		terminal.wrap(loss ? `${message}\n${severity === "error" ? "Breaks" : "Affects"} ${loss}.` : message, "  "),
 		codeFrame(terminal, finding),
+		thrownAt && thrownAt.file !== location?.file && terminal.line(`It throws at ${showLocation(thrownAt)}`, "  "),
 		terminal.paint("bold", terminal.wrap(advice, "  → ")),
-		...(snippet?.before.split("\n").map((line) => terminal.paint("red", terminal.wrap(line, "    - "))) ?? []),
-		...(snippet?.after.split("\n").map((line) => terminal.paint("green", terminal.wrap(line, "    + "))) ?? []),
+		...(snippet?.before.split("\n").map((line) => terminal.paint("red", terminal.code(line, "    - "))) ?? []),
+		...(snippet?.after.split("\n").map((line) => terminal.paint("green", terminal.code(line, "    + "))) ?? []),
 	];
 	return lines.filter(Boolean).join("\n");
 }
@@ -33,6 +36,6 @@ function codeFrame(terminal: Terminal, { excerpt, location }: Finding): string |
 	);
 	return frame
 		.split("\n")
-		.map((line) => terminal.paint(line.startsWith(">") ? "bold" : "dim", terminal.wrap(line, "  ")))
+		.map((line) => terminal.paint(line.startsWith(">") ? "bold" : "dim", terminal.code(line, "  ")))
 		.join("\n");
 }

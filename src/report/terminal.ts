@@ -29,27 +29,52 @@ export class Terminal {
 			: text;
 	}
 
-	/** Makes any text safe to print, and fits it to the width. Lines after the first are indented like it. */
+	/**
+	 * Makes any text safe to print, and fits it to the width. Lines after the first are indented like it.
+	 * A path or a command is never split, so that it can be copied: one that is too long sticks out.
+	 */
 	wrap(text: string, lead = ""): string {
-		const safe = inert(text).replaceAll("\t", "  ");
+		const safe = printable(text);
 		const room = this.width - lead.length;
-		const fits = safe.split("\n").every((line) => line.length <= room && /^[ -\u04ff\u2010-\u2026]*$/.test(line));
-		const lines = (fits ? safe : fold(safe, room)).split("\n");
-		// GitHub Actions runs a line of output that starts with `::`, or holds `##[`, as a command.
-		return lines
-			.map(
-				(line, index) =>
-					(index === 0 ? lead : " ".repeat(lead.length)) +
-					line.replace(/^(\s*):(?=:)/, "$1: ").replaceAll("##[", "## ["),
-			)
-			.join("\n");
+		return indent(fits(safe, room) ? safe : fold(safe, room), lead);
+	}
+
+	/** Safe to print, and as long as it is. */
+	line(text: string, lead = ""): string {
+		return indent(printable(text), lead);
+	}
+
+	/** Safe to print, and broken wherever it reaches the edge. */
+	code(text: string, lead = ""): string {
+		const safe = printable(text);
+		const room = this.width - lead.length;
+		return indent(fits(safe, room) ? safe : wrapAnsi(safe, room, { hard: true, trim: false }), lead);
 	}
 }
 
-/** A command in backticks stays on one line where it fits, so that it can be copied. */
+const wrapAnsi: typeof import("wrap-ansi") = (...args) => load("wrap-ansi")(...args);
+
+/** A command in backticks, or a path with up to two spaces in a folder's name. */
+const UNBROKEN = /`[^`\n]+`|[\\/][^\s\\/,;:]{1,80}(?: [^\s\\/,;:.]{1,80}){1,3}(?=[\\/]\S)/g;
+
 function fold(text: string, width: number): string {
-	const joined = text.replace(/`[^`\n]+`/g, (code) => (code.length < width ? code.replaceAll(" ", "\u00a0") : code));
-	return (load("wrap-ansi") as typeof import("wrap-ansi"))(joined, width, { hard: true }).replaceAll("\u00a0", " ");
+	const joined = text.replace(UNBROKEN, (run) => run.replaceAll(" ", "\u00a0"));
+	return wrapAnsi(joined, width).replaceAll("\u00a0", " ");
+}
+
+function printable(text: string): string {
+	return inert(text).replaceAll("\t", "  ");
+}
+
+/** Without measuring: these characters are all one column wide. */
+function fits(text: string, width: number): boolean {
+	return text.split("\n").every((line) => line.length <= width && /^[ -\u04ff\u2010-\u2026]*$/.test(line));
+}
+
+function indent(text: string, lead: string): string {
+	// GitHub Actions runs a line of output that starts with `::`, or holds `##[`, as a command.
+	const lines = text.split("\n").map((line) => line.replace(/^(\s*):(?=:)/, "$1: ").replaceAll("##[", "## ["));
+	return lead + lines.join(`\n${" ".repeat(lead.length)}`);
 }
 
 /** A path from the report, from the home folder where that is shorter. */

@@ -1,10 +1,11 @@
 // The sentences that several formats share.
 import gte from "semver/functions/gte.js";
 import type { Scope } from "../model/extension.ts";
-import { type Finding, isError } from "../model/finding.ts";
-import type { Report } from "../model/report.ts";
-import { unique } from "../util/lists.ts";
-import { count, oneLine, shellWord } from "../util/text.ts";
+import { type Finding, isError, type Verdict } from "../model/finding.ts";
+import type { ExtensionReport, Report } from "../model/report.ts";
+import { groupBy, unique } from "../util/lists.ts";
+import { count, oneLine, shellWord, someOf } from "../util/text.ts";
+import { byHarm } from "./harm.ts";
 
 export function headline(report: Report): string {
 	const { summary, pi, comparison, error, ok } = report;
@@ -22,12 +23,34 @@ export function headline(report: Report): string {
 	if (summary.broken > 0)
 		return `${summary.broken} of ${all} ${summary.broken === 1 ? "is" : "are"} broken ${on}${ok ? ", but only optional ones" : ""}.`;
 	if (error) return `Could not fully check ${all} ${on}.`;
-	if (!ok) return `The contracts do not hold ${on}.`;
+	if (!ok && summary.errors > 0) return `The set-up has ${count(summary.errors, "error")} ${on}.`;
+	if (!ok) return `${count(summary.warnings, "warning")} ${on}, and warnings are set to fail.`;
 	if (summary.extensions === 0) return `No extensions to check ${on}.`;
-	const state = report.skipped.some(({ check }) => check === "load")
+	const state = isStatic(report)
 		? `No errors in the source of ${all}`
 		: `${all} ${summary.extensions === 1 ? "works" : "work"}`;
 	return `${state} ${on}${summary.atRisk > 0 ? `, ${summary.atRisk} with warnings` : ""}.`;
+}
+
+function isStatic({ skipped }: Report): boolean {
+	return skipped.some(({ check }) => check === "load");
+}
+
+/** A verdict as people read it. */
+export type Standing = Verdict | "source ok";
+
+/** An extension whose source is clean is `unchecked` in a static report only because it was not loaded. */
+export function standingOf(report: Report, { id, verdict }: ExtensionReport): Standing {
+	const isClean = verdict === "unchecked" && isStatic(report) && !report.skipped.some(({ check }) => check === id);
+	return isClean ? "source ok" : verdict;
+}
+
+/** What was not checked, with each reason once. The report's error may have given one already. */
+export function gapsIn({ skipped, error }: Report): string[] {
+	const untold = skipped.filter(({ reason }) => !error?.message.includes(reason));
+	return [...groupBy(untold, ({ reason }) => reason)].map(
+		([reason, gaps]) => `Skipped ${someOf(gaps.map(({ check }) => check))}: ${reason}`,
+	);
 }
 
 function ownersOf(findings: Finding[]): string {
@@ -41,7 +64,8 @@ export function piCommand(verb: string, source: string, scope?: Scope): string {
 
 /** What a reader of this report should act on: for a comparison, only what the move introduces. */
 export function findingsToShow(report: Report, withNotes: boolean): Finding[] {
-	return report.comparison?.introduced ?? report.findings.filter(({ severity }) => withNotes || severity !== "note");
+	const all = report.findings.filter(({ severity }) => withNotes || severity !== "note");
+	return byHarm(report, report.comparison?.introduced ?? all);
 }
 
 export function totals({ summary: { errors, warnings, notes, ignored } }: Report): string {

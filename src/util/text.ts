@@ -4,8 +4,22 @@ export function count(amount: number, noun: string): string {
 	return `${amount} ${noun}${amount === 1 ? "" : "s"}`;
 }
 
+/** A list that stays short however many names there are. */
+export function someOf(names: string[], most = 3): string {
+	return names.length <= most + 1
+		? names.join(", ")
+		: `${names.slice(0, most).join(", ")} and ${names.length - most} more`;
+}
+
 export function shorten(text: string, limit: number): string {
 	return text.length <= limit ? text : `${text.slice(0, limit - 1).toWellFormed()}…`;
+}
+
+/** As `shorten`, but it cuts no word, and so no path, in two. */
+export function shortenAtWord(text: string, limit: number): string {
+	if (text.length <= limit) return text;
+	const end = text.lastIndexOf(" ", limit - 2);
+	return end > 0 ? `${text.slice(0, end)} …` : shorten(text, limit);
 }
 
 /** Shows control and text-direction characters as escapes, so that foreign text cannot drive a terminal. */

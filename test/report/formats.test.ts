@@ -55,7 +55,7 @@ test("colour needs a terminal, and NO_COLOR turns it off", async () => {
 	const { report } = await box.json(["plain.ts"]);
 	const hasColour = (isTTY, NO_COLOR) => {
 		Object.assign(process.env, { NO_COLOR, TERM: "xterm", FORCE_COLOR: "1" });
-		return text(new Terminal({ isTTY, columns: 80 }), report, false).includes("\u001b[");
+		return text(new Terminal({ isTTY, columns: 80 }), report).includes("\u001b[");
 	};
 	assert.deepEqual([hasColour(true, ""), hasColour(true, "1"), hasColour(false, "")], [true, false, false]);
 });

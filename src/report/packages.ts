@@ -1,0 +1,94 @@
+// An installed package's faults for someone who did not write it: what stops working, why, and what mends it.
+import rcompare from "semver/functions/rcompare.js";
+import { CODES } from "../model/codes/index.ts";
+import { type Finding, isError, stopsPi } from "../model/finding.ts";
+import type { ExtensionReport, Report } from "../model/report.ts";
+import { cacheFolder } from "../platform/cache.ts";
+import { isInside } from "../platform/files.ts";
+import { NAME } from "../platform/self.ts";
+import { groupBy, unique } from "../util/lists.ts";
+import { count, oneLine, shortenAtWord } from "../util/text.ts";
+import { lossOf, lostFeatures } from "./features.ts";
+import { isHarmless } from "./harm.ts";
+import { piCommand } from "./words.ts";
+
+const MOST_CAUSES = 3;
+const LONGEST_CAUSE = 300;
+
+export interface Account {
+	isBroken: boolean;
+	/** Such as "/review stops working". */
+	loss: string;
+	causes: string[];
+	remedy?: string;
+}
+
+/** One name for all the extensions of an installed package. */
+export function labelOf({ id, package: info }: ExtensionReport): string {
+	return oneLine(info?.installed ? `${info.name} ${info.version ?? ""}` : id);
+}
+
+/** `findings` are errors and warnings, the worst first. */
+export function accountOf(
+	report: Pick<Report, "pi">,
+	extension: ExtensionReport | undefined,
+	findings: Finding[],
+): Account {
+	return {
+		isBroken: findings.some(isError),
+		loss: harmOf(findings),
+		causes: causesOf(findings),
+		remedy: remedyFor(report, extension, findings),
+	};
+}
+
+/** One sentence for all that this pi is too old for. */
+export function needsNewerPi(findings: Finding[]): string | undefined {
+	const tooNew = findings.filter(({ addedIn }) => addedIn);
+	const binding = tooNew.some(isError) ? tooNew.filter(isError) : tooNew;
+	const [newest] = binding.toSorted((a, b) => rcompare(a.addedIn as string, b.addedIn as string));
+	if (!newest) return undefined;
+	const others = unique(tooNew.map(({ symbol }) => symbol)).length - 1;
+	const more = others > 0 ? ` and ${count(others, "other name")}` : "";
+	return `Needs pi ${newest.addedIn}${newest.symbol ? `, for ${newest.symbol}${more}` : ""}.`;
+}
+
+function harmOf(findings: Finding[]): string {
+	const [worst] = findings as [Finding];
+	if (findings.every(isHarmless)) return "works, but uses what pi has deprecated";
+	if (!stopsPi(worst))
+		return lossOf(findings.filter((finding) => !isHarmless(finding))) ?? lowerFirst(CODES[worst.code].title);
+	const lost = lostFeatures(findings.filter(isError));
+	return `stops pi${lost ? `, and without it you lose ${lost}` : ""}`;
+}
+
+function lowerFirst(title: string): string {
+	return title.replace(/^[A-Z](?![A-Z])/, (letter) => letter.toLowerCase());
+}
+
+function causesOf(findings: Finding[]): string[] {
+	const others = findings.filter(({ addedIn }) => !addedIn);
+	const distinct = [...groupBy(others, ({ code, symbol, message }) => `${code} ${symbol ?? message}`).values()];
+	const messages = distinct.map(([first]) => shortenAtWord(oneLine(first?.message ?? ""), LONGEST_CAUSE));
+	const needs = needsNewerPi(findings);
+	const causes = [...(needs ? [needs] : []), ...messages];
+	if (causes.length <= MOST_CAUSES) return causes;
+	return [...causes.slice(0, MOST_CAUSES - 1), `And ${count(causes.length - MOST_CAUSES + 1, "more finding")}.`];
+}
+
+function remedyFor(
+	{ pi }: Pick<Report, "pi">,
+	extension: ExtensionReport | undefined,
+	findings: Finding[],
+): string | undefined {
+	const [worst] = findings as [Finding];
+	const info = extension?.package;
+	// A clash or a contract is the user's own to mend, and so is their own code.
+	if (!info?.installed || !CODES[worst.code].isAboutCode) return worst.advice;
+	if (findings.every(isHarmless)) return undefined;
+	if (worst.addedIn) return `\`${NAME} upgrade\` moves pi to a release that has it.`;
+	if (!info.source) return "Try another release of it, or tell its author.";
+	if (!info.source.startsWith("npm:")) return `${piCommand("update", info.source)} gets its newest commit.`;
+	const target = pi && isInside(cacheFolder(), pi.path) ? pi.version : "current";
+	return `\`${NAME} upgrade --to ${target}\` finds a release that works.`;
+}
