@@ -2,6 +2,7 @@
 import { resolve } from "node:path";
 import lt from "semver/functions/lt.js";
 import valid from "semver/functions/valid.js";
+import { isExtensionPackage } from "../inputs/discovery/own-package.ts";
 import { dependencyOf, hostInFolder, identityOf } from "../inputs/host/describe.ts";
 import { hostNamed, hostOnPath, noPi } from "../inputs/host/locate.ts";
 import { agentDirOf, hasProjectExtensions, storedTrust } from "../inputs/host/trust.ts";
@@ -28,6 +29,8 @@ export interface Setting {
 	installed?: Host;
 	/** `none` where the folder has no extensions or settings of its own. */
 	project: Trust | "none";
+	/** pi's trust in the working folder, where that is a pi package and no path was given. */
+	ownPackage?: Trust;
 }
 
 interface Located extends Omit<Setting, "project"> {
@@ -88,7 +91,11 @@ export async function resolveSetting(options: SettingOptions, standIn?: Host): P
 		const { message, advice } = tooOld(host);
 		throw new CannotCheck(message, advice);
 	}
-	return { ...located, project: hasProjectExtensions(workspace.disk, host, cwd) ? trust : "none" };
+	return {
+		...located,
+		project: hasProjectExtensions(workspace.disk, host, cwd) ? trust : "none",
+		ownPackage: !options.paths?.length && isExtensionPackage(workspace.disk, cwd) ? trust : undefined,
+	};
 }
 
 export function hasTrust(host: Host): boolean {

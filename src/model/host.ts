@@ -22,6 +22,10 @@ export interface Host {
 	/** `.pi`, or a fork's own folder name. */
 	configDir: string;
 	nodeRange?: string;
+	/** The Node, or Bun, that pi's launcher runs the script with. Absent where that is the doctor's own. */
+	runtime?: { path: string; nodeVersion?: string };
+	/** The variables that pi's launcher sets. They can hold secrets, and a map stays out of any JSON. */
+	variables?: Map<string, string>;
 	/** Whether the doctor installed it, rather than the user. */
 	downloaded?: boolean;
 	/** Absent where it cannot be told, as for a source checkout, and for a downloaded pi. */
@@ -49,6 +53,13 @@ export interface BuiltIns {
 	commands: string[];
 	/** The keys that an extension cannot take, each as `ACTION KEY`. */
 	reservedKeys: string[];
+	/** Every key that pi binds, in the same form. */
+	keys?: string[];
+}
+
+/** Starts this pi itself. `host.command` may be a launcher, which needs the user's own home. */
+export function directCommand({ script, path, runtime }: Host): [string, ...string[]] {
+	return script ? [runtime?.path ?? process.execPath, script] : [path];
 }
 
 /** The variable that moves the agent folder. */

@@ -1,5 +1,5 @@
 // Keeps the cache within bounds.
-import { readdirSync, renameSync, rmSync, statSync } from "node:fs";
+import { existsSync, readdirSync, renameSync, rmSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
 import { cacheFolder } from "./cache.ts";
 
@@ -7,6 +7,7 @@ const MOST_RESULTS = 2000;
 const MOST_RESULT_BYTES = 100 * 2 ** 20;
 const MOST_RELEASES = 8;
 const HOUR = 3_600_000;
+const MONTH = 30 * 24 * HOUR;
 
 let isTrimmed = false;
 
@@ -37,14 +38,22 @@ export function trimResults(): void {
 export function trimReleases(): void {
 	const folders = newestFirst(join(cacheFolder(), "pi"));
 	const kept = folders.filter(({ path }) => /^[\d.]+(-[a-z\d.]+)?$/i.test(basename(path))).slice(0, MOST_RELEASES);
-	for (const { path } of folders.filter((folder) => folder.age >= HOUR && !kept.includes(folder))) {
-		try {
-			// A release must never be seen half removed.
-			renameSync(path, `${path}_old`);
-			rmSync(`${path}_old`, { recursive: true, force: true });
-		} catch {
-			// Another run is removing it.
-		}
+	for (const { path } of folders.filter((folder) => folder.age >= HOUR && !kept.includes(folder))) discard(path);
+}
+
+/** Removes the downloaded packages that have not been used for a month. */
+export function trimPackages(): void {
+	const folder = join(cacheFolder(), "packages");
+	for (const { path, age } of existsSync(folder) ? newestFirst(folder) : []) if (age >= MONTH) discard(path);
+}
+
+/** A download must never be seen half removed. */
+export function discard(folder: string): void {
+	try {
+		renameSync(folder, `${folder}_old`);
+		rmSync(`${folder}_old`, { recursive: true, force: true });
+	} catch {
+		// Another run is removing it.
 	}
 }
 

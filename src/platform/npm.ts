@@ -54,11 +54,11 @@ export async function view(spec: string): Promise<Published> {
 	return { ...highest, versions };
 }
 
+let ageLimits: Promise<AgeLimits | undefined> | undefined;
+
 export async function releasesOf(name: string): Promise<Releases> {
-	const [published, limits] = await Promise.all([
-		view(name),
-		ask<AgeLimits>(["config", "list"], "Could not read npm's settings"),
-	]);
+	ageLimits ??= ask<AgeLimits>(["config", "list"], "Could not read npm's settings");
+	const [published, limits] = await Promise.all([view(name), ageLimits]);
 	const cutOff = cutOffFor(name, limits ?? {});
 	const tooYoung = published.versions.filter((version) => Date.parse(published.time?.[version] ?? "") > cutOff);
 	const versions = published.versions.filter((version) => !tooYoung.includes(version));
@@ -82,11 +82,11 @@ function cutOffFor(name: string, limits: AgeLimits): number {
 export async function installInto(
 	folder: string,
 	dependencies: Record<string, string>,
-	{ overrides = {} as Record<string, string>, flags = [] as string[] } = {},
+	{ overrides = {} as Record<string, string>, flags = [] as string[], env = process.env } = {},
 ): Promise<void> {
 	writeFileSync(join(folder, "package.json"), JSON.stringify({ private: true, dependencies, overrides }));
 	const specs = Object.entries(dependencies).map(([name, version]) => `${name}@${version}`);
-	await npm(["install", "--ignore-scripts", ...flags], folder, `Could not install ${specs.join(", ")}`);
+	await npm(["install", "--ignore-scripts", ...flags], folder, `Could not install ${specs.join(", ")}`, env);
 }
 
 function ask<T>(args: string[], failure: string): Promise<T | undefined> {
@@ -98,8 +98,9 @@ function ask<T>(args: string[], failure: string): Promise<T | undefined> {
 	});
 }
 
-async function npm(args: string[], cwd: string, failure: string): Promise<string> {
-	const { status, stdout, stderr } = await run("npm", [...QUIET, ...IMPATIENT, ...HERE, ...args], { cwd });
+/** npm's standard output. `cwd` holds a package.json. `failure` begins the error's message. */
+export async function npm(args: string[], cwd: string, failure: string, env = process.env): Promise<string> {
+	const { status, stdout, stderr } = await run("npm", [...QUIET, ...IMPATIENT, ...HERE, ...args], { cwd, env });
 	if (status === 0) return stdout;
 	const lines = stderr.replace(/^npm (error|ERR!) ?/gm, "").split("\n");
 	throw npmFailed(failure, lines.slice(0, 3).join(" ").trim());

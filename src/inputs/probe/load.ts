@@ -1,5 +1,5 @@
 // Loads extensions in a probe. One that takes the probe down is named, and the rest go on in a new one.
-import { CannotCheck } from "../../model/errors.ts";
+import { CannotCheck, messageOf } from "../../model/errors.ts";
 import type { Failure, Load } from "../../model/extension.ts";
 import { type Probe, ProbeEnded } from "./probe.ts";
 import type { LoadRequest } from "./protocol.ts";
@@ -20,17 +20,17 @@ export async function loadInProbe(request: LoadRequest, nextProbe: () => Probe):
 				return request.seconds + 1;
 			});
 		} catch (error) {
-			if (!(error instanceof ProbeEnded)) throw error;
-			if (!current) throw cannotRunPi(error);
+			if (!current) throw cannotRunPi(error as Error);
 			const { path, since } = current;
-			const message = error.hung ? `It was still loading after ${request.seconds} s.` : error.message;
+			const kind = error instanceof ProbeEnded ? error.kind : "crashed";
+			const message = kind === "hung" ? `It was still loading after ${request.seconds} s.` : messageOf(error);
 			const load = loads.get(path) ?? {
 				path,
 				ms: Math.round(performance.now() - since),
 				registrations: [],
 				background: [],
 			};
-			load.failure ??= { kind: error.hung ? "hung" : "exited", message };
+			load.failure ??= { kind: kind === "out-of-memory" ? "exited" : kind, message };
 			loads.set(path, load);
 		} finally {
 			probe.stop();

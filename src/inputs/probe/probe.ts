@@ -13,13 +13,13 @@ import { CHANNEL, type Message, type Tasks } from "./protocol.ts";
 const MEMORY_LIMIT_GB = 4;
 const START_SECONDS = 120;
 
-/** The probe stopped before it finished its task. */
+/** The probe stopped before it finished its task. A task that throws inside pi gives a plain `Error`. */
 export class ProbeEnded extends Error {
-	readonly hung: boolean;
+	readonly kind: "exited" | "hung" | "out-of-memory";
 
-	constructor(message: string, hung = false) {
+	constructor(kind: ProbeEnded["kind"], message: string) {
 		super(message);
-		this.hung = hung;
+		this.kind = kind;
 	}
 }
 
@@ -92,12 +92,13 @@ export class Probe {
 		this.child.stderr?.setEncoding("utf8").on("data", (chunk: string) => {
 			this.stderr = (this.stderr + chunk).slice(-8000);
 		});
-		this.child.on("error", (error) => this.end(new ProbeEnded(error.message)));
+		this.child.on("error", (error) => this.end(new ProbeEnded("exited", error.message)));
 		this.child.on("exit", (code, signal) => {
 			const cause = /^.*\b(\w*Error|FATAL ERROR)\b.*$/m.exec(this.stderr.replace(/^\s*throw .*$/gm, ""))?.[0].trim();
 			const how = signal ? `was killed by ${signal}` : `exited with code ${code}`;
+			const kind = /heap out of memory/.test(this.stderr) ? "out-of-memory" : "exited";
 			// Its last messages may still be in the pipe.
-			setTimeout(() => this.end(new ProbeEnded(`The process ${how}${cause ? `: ${cause}` : "."}`)), 20).unref();
+			setTimeout(() => this.end(new ProbeEnded(kind, `The process ${how}${cause ? `: ${cause}` : "."}`)), 20).unref();
 			killTree(this.child.pid);
 		});
 	}
@@ -115,14 +116,14 @@ export class Probe {
 		// The sandbox numbers its processes itself, and ends them all.
 		if (message.event === "spawned" && !this.isConfined) this.spawned.push(message.pid);
 		if (message.event === "done") this.task?.resolve(message.result);
-		else if (message.event === "error") this.task?.reject(new ProbeEnded(message.message));
+		else if (message.event === "error") this.task?.reject(new Error(message.message));
 		else this.expectMessageWithin(this.task?.listener?.(message) ?? START_SECONDS);
 	}
 
 	private expectMessageWithin(seconds: number): void {
 		const timer = setTimeout(() => {
 			// This process may have been too busy to read. Let the waiting messages in first.
-			setImmediate(() => this.timer === timer && this.end(new ProbeEnded("It stopped answering.", true)));
+			setImmediate(() => this.timer === timer && this.end(new ProbeEnded("hung", "It stopped answering.")));
 		}, seconds * 1000);
 		this.timer = timer;
 	}
@@ -132,7 +133,7 @@ export class Probe {
 		try {
 			const kilobytes = Number(/VmRSS:\s*(\d+)/.exec(readFileSync(`/proc/${this.child.pid}/status`, "utf8"))?.[1]);
 			if (kilobytes > MEMORY_LIMIT_GB * 2 ** 20)
-				this.end(new ProbeEnded(`It used more than ${MEMORY_LIMIT_GB} GB of memory.`));
+				this.end(new ProbeEnded("out-of-memory", `It used more than ${MEMORY_LIMIT_GB} GB of memory.`));
 		} catch {
 			// Not Linux, or the probe has ended.
 		}

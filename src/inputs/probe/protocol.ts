@@ -1,7 +1,7 @@
 // What the doctor and its probe say to each other: one JSON value a line, both ways, on descriptor 3.
 // Extensions own the standard streams, and may print or read anything there.
 import type { Discovery, Failure, Load } from "../../model/extension.ts";
-import type { BuiltIns } from "../../model/host.ts";
+import type { Inspection } from "../../model/inspection.ts";
 
 export const CHANNEL = 3;
 
@@ -28,20 +28,6 @@ export interface InspectRequest {
 	scratch: string;
 	/** pi's unbundled `dist` folder. A standalone binary has none. */
 	dist?: string;
-}
-
-/** The names on a value at run time. A class has `prototype` too. */
-export interface Shape {
-	keys: string[];
-	prototype?: string[];
-}
-
-export interface Inspection {
-	/** The exports of each specifier that the loader serves. A primitive has no shape. */
-	modules: Record<string, Record<string, Shape | null>>;
-	/** The members of the live objects that extensions are handed, by type name. */
-	objects: Record<string, string[]>;
-	builtIns: Partial<BuiltIns>;
 }
 
 export interface Tasks {
