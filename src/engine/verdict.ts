@@ -10,9 +10,9 @@ import { type ChangeKind, type Fault, isError } from "../model/finding.ts";
 import type { ExtensionReport, Report } from "../model/report.ts";
 import { relativePath } from "../platform/files.ts";
 import { redact, withoutSecrets } from "../util/secrets.ts";
-import { someOf } from "../util/text.ts";
 import type { Facts } from "./facts.ts";
 import { toFindings } from "./findings.ts";
+import { gapIn, unbuiltIn } from "./gaps.ts";
 
 const POINTS: Record<ChangeKind, number> = { removed: 100, renamed: 50, deprecated: 25, changed: 10 };
 
@@ -82,6 +82,7 @@ export function judge(facts: Facts): Outcome {
 		findings,
 		skipped: [
 			...facts.skipped,
+			...unbuiltIn(facts),
 			...facts.discovery.settingsErrors.map((reason) => ({ check: "settings", reason })),
 			...extensions.flatMap(({ id, unchecked: reason }) => (reason ? [{ check: id, reason }] : [])),
 		],
@@ -92,28 +93,6 @@ export function judge(facts: Facts): Outcome {
 		([extension, fault]): Charged => [extension, { ...fault, message: redact(fault.message) }],
 	);
 	return { facts, faults: redacted, report: withoutSecrets(report) };
-}
-
-/** What keeps a check without failures from being a pass. */
-function gapIn({ discovery, job, extensions }: Facts, unchecked: Examined[]): Report["error"] {
-	const [settingsError] = discovery.settingsErrors;
-	if (settingsError)
-		return {
-			message: `pi cannot read ${settingsError}`,
-			advice: "Correct the file. It must be plain JSON, without comments. Until then pi loads nothing that it lists.",
-		};
-	if (job.configured === "none" && extensions.length === 0)
-		return {
-			message: "No extension was found at that path.",
-			advice: "Give an extension's file, a folder with an index.ts, or a pi package.",
-		};
-	const reason = unchecked[0]?.unchecked;
-	if (!reason) return undefined;
-	const ids = unchecked.filter((extension) => extension.unchecked === reason).map(({ id }) => id);
-	return {
-		message: `${someOf(ids)} could not be checked in full. ${reason}`,
-		advice: "Mend that if you can, or give the paths of the other extensions to check only those.",
-	};
 }
 
 function verdictOn({ unchecked, loads }: Examined, serious: Fault[]): Verdict {
@@ -148,6 +127,7 @@ function reportOn(extension: Examined, faults: Fault[], cwd: string): ExtensionR
 		verdict: verdictOn(extension, serious),
 		score: [...changes.values()].reduce((sum, points) => sum + points, 0),
 		registrations: registrationsOf(extension),
+		rehearsed: extension.rehearsed,
 		loadMs: loads?.length ? loads.reduce((sum, { ms }) => sum + ms, 0) : null,
 	};
 }

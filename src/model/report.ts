@@ -16,6 +16,8 @@ export interface ExtensionReport {
 	score: number;
 	registrations: string[];
 	loadMs: number | null;
+	/** What `--exercise` ran of it, in a sentence. */
+	rehearsed?: string;
 }
 
 export interface Skipped {

@@ -43,13 +43,17 @@ export function showError(terminal: Terminal, { message, advice }: { message: st
 }
 
 export function text(terminal: Terminal, report: Report, detail: Detail = {}): string {
-	const footer = [...tally(report, detail), ...nextSteps(report)];
+	const footer = [...rehearsals(report), ...tally(report, detail), ...nextSteps(report)];
 	return paragraphs([
 		showHeadline(terminal, report),
 		...showFindings(terminal, report, findingsToShow(report, !!detail.notes), detail),
 		report.extensions.length > 0 && showTable(terminal, report, !!detail.verbose),
 		[...footer.map((line) => terminal.wrap(line)), showGaps(terminal, report)].filter(Boolean).join("\n"),
 	]);
+}
+
+function rehearsals({ extensions }: Report): string[] {
+	return extensions.flatMap(({ id, rehearsed }) => (rehearsed ? [oneLine(`Exercised ${id}: ${rehearsed}`)] : []));
 }
 
 /** The totals, and the flags that show what is left out. */
@@ -66,7 +70,7 @@ function tally(report: Report, { notes, verbose }: Detail): string[] {
 	return [`${totals(report)}${flags.length > 0 ? ` (${flags.join(", ")})` : ""}.`];
 }
 
-function nextSteps({ findings, extensions }: Report): string[] {
+function nextSteps({ findings, extensions, error }: Report): string[] {
 	const fixable = findings.filter((finding) => finding.fixable && finding.severity !== "note");
 	const findingsOf = groupBy(findings, ({ extension }) => extension);
 	const has = ({ id }: ExtensionReport, test: (finding: Finding) => unknown): boolean =>
@@ -77,6 +81,7 @@ function nextSteps({ findings, extensions }: Report): string[] {
 			has(extension, ({ code }) => code === "uncontracted") && !has(extension, ({ code }) => CODES[code].failsLoad),
 	);
 	return [
+		...(extensions.length === 0 && !error ? [`To search this folder for extensions: \`${NAME} .\``] : []),
 		...(fixable.length > 0 ? [`\`${NAME} fix\` can repair ${fixable.length} of these.`] : []),
 		...[...groupBy(uncontracted, ({ scope }) => scope)].map(([scope, { length }]) => {
 			const command = `\`${NAME} sync${scope === "user" ? " --user" : ""}\``;

@@ -15,7 +15,7 @@ export function isPackage(disk: Disk, folder: string): boolean {
 }
 
 /** The plain paths in one of pi's lists. Filters are left out, and so is whatever is no path. */
-function pathsIn(list: unknown): string[] {
+export function pathsIn(list: unknown): string[] {
 	return Array.isArray(list) ? list.filter((item) => typeof item === "string" && !/^[!+-]/.test(item)) : [];
 }
 
@@ -41,7 +41,7 @@ function ownEntries(disk: Disk, folder: string): string[] {
 }
 
 /** It goes no deeper, so manifests that point at each other cannot loop. */
-function filesDeclaredIn(disk: Disk, folder: string): string[] {
+export function filesDeclaredIn(disk: Disk, folder: string): string[] {
 	return declaredIn(disk, folder).flatMap((path) => (disk.isFile(path) ? path : (fileAt(disk, path) ?? [])));
 }
 
@@ -55,9 +55,25 @@ function scriptsIn(disk: Disk, folder: string): string[] {
 }
 
 /** A folder is one extension, or holds several. */
-function extensionsIn(disk: Disk, folder: string): string[] {
+export function extensionsIn(disk: Disk, folder: string): string[] {
 	const own = ownEntries(disk, folder);
 	return own.length > 0 ? own : scriptsIn(disk, folder);
+}
+
+/** What pi loads from a package: what its manifest lists, else what its extensions folder holds. */
+export function offeredBy(disk: Disk, root: string): string[] {
+	return manifestIn(disk, root)?.pi?.extensions ? ownEntries(disk, root) : extensionsIn(disk, join(root, "extensions"));
+}
+
+/** The file that stands for a folder: its index, else its manifest's `main`. */
+export function indexIn(disk: Disk, folder: string): string | undefined {
+	const index = ["index.ts", "index.js"].map((name) => join(folder, name)).find((file) => disk.isFile(file));
+	return index ?? (manifestIn(disk, folder)?.main ? fileAt(disk, folder) : undefined);
+}
+
+export function looseScriptsIn(disk: Disk, folder: string): string[] {
+	const names = disk.list(folder).filter((name) => SCRIPT.test(name) && !name.startsWith("."));
+	return names.map((name) => join(folder, name)).filter((file) => disk.isFile(file));
 }
 
 /** The entry files that a user means by a path. */
@@ -74,18 +90,33 @@ export function entriesAt(disk: Disk, path: string, configDir: string): string[]
 	return main ? [main] : scriptsIn(disk, path);
 }
 
+/** A package that pi's settings list. */
+export interface Listed {
+	source: string;
+	packageRoot: string;
+	/** Whether the settings choose among its extensions. */
+	isFiltered: boolean;
+}
+
 /** `base` is the agent folder or a project's config folder. */
+export function packagesIn(disk: Disk, base: string): Listed[] {
+	const { packages } = disk.json<{ packages?: unknown }>(join(base, "settings.json")) ?? {};
+	return [packages].flat().flatMap((item) => {
+		const { source = item, extensions, autoload } = (item ?? {}) as Record<string, unknown>;
+		const isFiltered = extensions !== undefined || autoload === false;
+		return typeof source === "string" ? [{ source, packageRoot: packageFolder(base, source), isFiltered }] : [];
+	});
+}
+
 export function configuredIn(disk: Disk, base: string, scope: Scope): Entry[] {
-	const settings = disk.json<{ extensions?: unknown; packages?: unknown }>(join(base, "settings.json"));
+	const settings = disk.json<{ extensions?: unknown }>(join(base, "settings.json"));
 	const listed = pathsIn(settings?.extensions).flatMap((entry) =>
 		entriesAt(disk, resolve(base, expandHome(entry)), ""),
 	);
 	const loose = [...listed, ...extensionsIn(disk, join(base, "extensions"))].map((path) => ({ path }));
-	const sources = pathsIn([settings?.packages].flat().map((item) => (item as { source?: unknown })?.source ?? item));
-	const packaged = sources.flatMap((source) => {
-		const packageRoot = packageFolder(base, source);
-		return entriesAt(disk, packageRoot, "").map((path) => ({ path, source, packageRoot }));
-	});
+	const packaged = packagesIn(disk, base).flatMap(({ source, packageRoot }) =>
+		entriesAt(disk, packageRoot, "").map((path) => ({ path, source, packageRoot })),
+	);
 	return [...loose, ...packaged].map((entry) => ({ ...entry, enabled: true, scope }));
 }
 
