@@ -1,5 +1,5 @@
 // `range [path…] [--write]`
-import { range } from "../commands/range.ts";
+import { range } from "../commands/range/index.ts";
 import type { Invocation } from "./invocation.ts";
 import { output } from "./output.ts";
 

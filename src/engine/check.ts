@@ -1,14 +1,15 @@
 // The whole check, from options to report.
 import { resolve } from "node:path";
+import { isPackageSource } from "../model/package-source.ts";
 import type { Report } from "../model/report.ts";
 import { CacheEntry, environmentKey } from "../platform/cache.ts";
+import { secretsInEnvironment } from "../util/secrets.ts";
 import type { CheckOptions } from "./options.ts";
 
 /** Rejects with `CannotCheck` where no check can start, as without a pi or with an invalid registry. */
 export async function check(options: CheckOptions = {}): Promise<Report> {
-	// A static report depends on files alone, so it is kept whole. `latest` depends on the day.
-	const isReusable = !!options.static && !options.types && options.pi !== "latest" && options.cache !== false;
-	const kept = new CacheEntry<Report>(["report", resolve(options.cwd ?? "."), options, environmentKey()], isReusable);
+	const key = ["report", resolve(options.cwd ?? "."), options, environmentKey(), secretsInEnvironment()];
+	const kept = new CacheEntry<Report>(key, dependsOnFilesAlone(options) && options.cache !== false);
 	const remembered = kept.read();
 	if (remembered) return remembered.value;
 	const [{ resolveSetting }, { outcomeOf }] = await Promise.all([import("./setting.ts"), import("./pipeline.ts")]);
@@ -16,4 +17,9 @@ export async function check(options: CheckOptions = {}): Promise<Report> {
 	const { report } = await outcomeOf(setting);
 	kept.write({ value: report, stamps: setting.workspace.disk.stamps });
 	return report;
+}
+
+/** Such a report is kept whole. `latest`, and what a registry serves, depend on the day. */
+function dependsOnFilesAlone({ static: isStatic, types, pi, paths = [] }: CheckOptions): boolean {
+	return !!isStatic && !types && pi !== "latest" && !paths.some(isPackageSource);
 }

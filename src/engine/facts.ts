@@ -1,18 +1,19 @@
+// Gathers all that the checks read: the extensions, their source, their loads and their contracts.
 import type { SetUp } from "../checks/input.ts";
 import { bindContracts } from "../inputs/discovery/bind.ts";
-import { loadInProbe } from "../inputs/probe/load.ts";
 import { type Install, readInstall } from "../inputs/surface/target.ts";
-import { type Discovery, type Examined, enabledPaths, type Load } from "../model/extension.ts";
+import { type Discovery, type Examined, enabledPaths } from "../model/extension.ts";
 import type { Report, Skipped } from "../model/report.ts";
 import { findExtensions, projectAbove } from "./find-extensions.ts";
 import type { Job } from "./job.ts";
-import { DEFAULT_TIMEOUT } from "./options.ts";
+import { assignLoads, loadIsolated, loadWith } from "./loads.ts";
+import { addPackageFacts } from "./packages.ts";
 import type { MakeProber, Prober } from "./probers.ts";
-import { configuredRegistries, nearbyRegistries } from "./registries.ts";
+import { configuredRegistries, nearbyRegistries, withLauncherEntries } from "./registries.ts";
 import { addExercise } from "./rehearsal.ts";
-import { canRun, type Setting } from "./setting.ts";
-import { excuseSharedFailures } from "./shared-failures.ts";
+import { canRun, isTooOld, type Setting, whyNotRun } from "./setting.ts";
 import { SourceChecker } from "./source-checker.ts";
+import { excuseUnbuiltFiles } from "./surroundings.ts";
 import { addTypeErrors } from "./type-check.ts";
 
 export interface Facts extends SetUp {
@@ -37,15 +38,15 @@ export async function collectFacts(
 	const install = await readInstall(workspace, host, canRun(host));
 	const checker = new SourceChecker(workspace, install, options.profile);
 	const builtIns = await checker.builtIns(setting.agentDir);
-	const discovery =
-		job.discovery ??
-		(await findExtensions(setting, job, checker, builtIns.extensions, job.isolated ? undefined : loader, prober));
+	const find = async (): Promise<Discovery> => {
+		const lister = job.isolated ? undefined : loader;
+		const found = await findExtensions(setting, job, checker, builtIns.extensions, lister, prober);
+		return job.isStart ? found : withLauncherEntries(setting, binding, found);
+	};
+	const discovery = job.discovery ?? (await find());
 
-	const paths = enabledPaths(discovery);
-	const seconds = options.timeout ?? DEFAULT_TIMEOUT;
-	const load = (using: Prober, entries: string[]): Promise<Load[]> =>
-		loadInProbe({ paths: entries, cwd: using.cwd, scratch: using.scratch, seconds }, using.current);
-	const loading = loader && load(loader, paths);
+	// In the user's own home the load need not wait for the analysis, which tells the sandbox what to show.
+	const loading = loader && !job.isolated ? loadWith(setting, loader, enabledPaths(discovery)) : undefined;
 	// It is awaited below, unless something else fails first.
 	loading?.catch(() => {});
 
@@ -57,17 +58,15 @@ export async function collectFacts(
 	await Promise.all(extensions.map((extension) => checker.analyse(extension)));
 	const missingUses = await checker.missingUses(extensions.flatMap(({ contract }) => contract?.uses ?? []));
 
-	const loads = await loading;
-	for (const extension of extensions)
-		extension.loads = loads?.filter(({ path }) => enabledPaths(extension).includes(path));
-	const { installed } = setting;
-	if (installed && installed.version !== host.version && canRun(installed))
-		await excuseSharedFailures(extensions, installed, (entries) => load(prober(installed, true, true), entries));
+	if (loading) assignLoads(extensions, await loading);
+	else if (loader) skipped.push(...(await loadIsolated(setting, job, extensions, loader, prober)));
+	skipped.push(...extensions.flatMap((extension) => excuseUnbuiltFiles(job, extension)));
+	await addPackageFacts(setting, job, extensions);
 	if (options.types) await addTypeErrors(setting, checker, extensions, skipped);
-	if (options.exercise && loads) await addExercise(setting, extensions, skipped);
+	if (options.exercise && loader) await addExercise(setting, extensions, skipped);
 
 	const obstacle = obstacleTo(setting, job);
-	if (!loads) skipped.push({ check: "load", reason: obstacle?.message ?? "--static runs no extension code." });
+	if (!loader) skipped.push({ check: "load", reason: obstacle?.message ?? whyOnlySource(setting) });
 	if (job.configured === "user") skipped.push(...projectAbove(setting));
 	const existingPaths = extensions.map(({ path }) => path).filter((path) => disk.exists(path));
 	return {
@@ -87,17 +86,20 @@ export async function collectFacts(
 	};
 }
 
-function obstacleTo({ host, project, options }: Setting, job: Job): Facts["obstacle"] {
+function obstacleTo({ host, project, ownPackage, options }: Setting, job: Job): Facts["obstacle"] {
 	if (job.configured === "untrusted" && !options.static) {
 		const message =
-			project === "refused"
+			(ownPackage ?? project) === "refused"
 				? "pi's trust in this project was refused, so no extension code was run."
 				: "pi does not trust this project yet, so no extension code was run.";
 		return { message, advice: "Pass --approve to trust it for this run, or start pi here and use /trust." };
 	}
-	if (!job.runsCode || canRun(host)) return undefined;
-	return {
-		message: `pi ${host.version} needs a newer Node (${host.nodeRange}), and this is ${process.version}, so only the static checks ran.`,
-		advice: "Run the doctor on the Node that you run pi on.",
-	};
+	// A command that accepts a pi too old to load knows that only the history speaks for it.
+	return job.runsCode && !isTooOld(host) ? whyNotRun(host) : undefined;
+}
+
+function whyOnlySource({ host, options }: Setting): string {
+	return options.static || !isTooOld(host)
+		? "--static runs no extension code."
+		: `pi ${host.version} is too old to be loaded, so the source was checked against its history.`;
 }

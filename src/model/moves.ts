@@ -1,5 +1,5 @@
 // What the commands about other releases add to a report.
-import type { Finding, Verdict } from "./finding.ts";
+import { type Finding, isError, type Verdict } from "./finding.ts";
 import type { Host } from "./host.ts";
 
 export interface Moves {
@@ -7,10 +7,27 @@ export interface Moves {
 	comparison?: Comparison;
 	/** From `range`. */
 	ranges?: SupportedRange[];
+	/** From `range`: the releases on which every extension works. Null where there is none. */
+	setUpRange?: string | null;
+	/** From `range`. */
+	peerRanges?: PeerRange[];
+}
+
+export type MoveVerdict = "safe" | "risky" | "breaks";
+
+/** Whether a finding that a move introduces keeps it from being safe. */
+export function isRisk({ code, severity }: Pick<Finding, "code" | "severity">): boolean {
+	return severity === "error" || (severity === "warning" && code !== "deprecated-api");
+}
+
+export function verdictOnMove(introduced: Finding[]): MoveVerdict {
+	if (introduced.some(isError)) return "breaks";
+	return introduced.some(isRisk) ? "risky" : "safe";
 }
 
 export interface Comparison {
 	from: Pick<Host, "name" | "version" | "path">;
+	verdict: MoveVerdict;
 	introduced: Finding[];
 	resolved: Finding[];
 	registrations: { extension: string; gained: string[]; lost: string[] }[];
@@ -33,4 +50,17 @@ export interface SupportedRange {
 	bounds: Bound[];
 	/** With --write: whether a contract now holds it. */
 	written?: boolean;
+	/** What the contract holds. Unlike `piRange`, it has no end where the newest release works. */
+	stored?: string;
+}
+
+/** A package's `peerDependencies` beside what was found. Each range is null where it holds no release. */
+export interface PeerRange {
+	package: string;
+	/** The one of pi's packages that it names. */
+	peer: string;
+	declared: string;
+	allowedButBroken: string | null;
+	workingButExcluded: string | null;
+	suggested: string | null;
 }

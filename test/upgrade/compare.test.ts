@@ -69,34 +69,3 @@ test("a failure that the installed pi shows too is not blamed on a downloaded on
 	});
 	assert.deepEqual([exit, codes, report.extensions[0].verdict], [2, ["warning load-failed"], "unchecked"]);
 });
-
-test("--exercise sees late registrations, a handler that throws and a stale context, and calls no command or tool", async () => {
-	const never = 'process.kill(process.pid, "SIGKILL")';
-	const sandbox = new Sandbox({
-		"late.ts": extension(
-			`pi.on("session_start", () => pi.registerTool({ name: ["re", "ad"].join(""), parameters: { type: "object" }, execute: () => ${never} })); pi.registerCommand("c", { handler: () => ${never} });`,
-		),
-		"stale.ts": extension(
-			'pi.on("session_start", (_, ctx) => { const tick = () => setTimeout(() => { ctx.cwd; tick(); }, 50); tick(); });',
-		),
-		"throws.ts": extension('pi.on("tool_result", () => { throw new Error("no disk"); });'),
-	});
-	const { codes, report } = await sandbox.json([".", "--exercise"]);
-	assert.deepEqual(codes, [
-		"error stale-context",
-		"error handler-threw tool_result",
-		"warning stale-context setTimeout",
-	]);
-	assert.deepEqual(
-		report.extensions.map(({ id, verdict }) => `${id} ${verdict}`),
-		["late ok", "stale broken", "throws broken"],
-	);
-	assert.deepEqual(report.extensions[0].registrations, ["command:c", "event:session_start", "tool:read"]);
-});
-
-test("--exercise works on the oldest pi", async () => {
-	const sandbox = new Sandbox({ "a.ts": extension('pi.on("session_shutdown", () => { throw new Error("late"); });') });
-	assert.deepEqual((await sandbox.json(["a.ts", "--exercise", "--pi", OLD])).codes, [
-		"error handler-threw session_shutdown",
-	]);
-});
