@@ -10,14 +10,7 @@ export function typeError(
 	const [, specifier = "", exported] =
 		/^(?:Module )?'"(.+?)"' has no exported member (?:named )?'(\w+)'/.exec(message) ?? [];
 	const [, property, owner = ""] = /^Property '(\w+)' does not exist on type '(?:Readonly)?(\w+)/.exec(message) ?? [];
-	// pi's loader serves these two with `Type`, although its published types have dropped them.
-	const isServed =
-		exported &&
-		memberOf(
-			surface,
-			memberOf(surface, MODULES, specifier)?.to ?? "",
-			/^(Static|TSchema)$/.test(exported) ? "Type" : exported,
-		);
+	const isServed = exported && memberOf(surface, memberOf(surface, MODULES, specifier)?.to ?? "", exported);
 	if (isServed || (property && memberOf(surface, owner, property))) return undefined;
 	return {
 		code: "type-error",

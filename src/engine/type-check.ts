@@ -1,4 +1,5 @@
 // `--types`: adds what the compiler says about the use of pi's API.
+import { hasTypeFiles } from "../inputs/surface/install.ts";
 import { CODES } from "../model/codes/index.ts";
 import type { Examined } from "../model/extension.ts";
 import type { Skipped } from "../model/report.ts";
@@ -14,12 +15,11 @@ export async function addTypeErrors(
 ): Promise<void> {
 	const sources = extensions.flatMap((extension) => extension.sources);
 	const entries = sources.flatMap(({ files }) => files.slice(0, 1));
-	if (!host.script)
-		skipped.push({
-			check: "types",
-			reason: "A standalone pi has no type files. Pass --pi with its version to download them.",
-		});
-	if (!host.script || entries.length === 0) return;
+	if (!hasTypeFiles(workspace.disk, host)) {
+		skipped.push({ check: "types", reason: "This pi has no type files. Pass --pi with its version to download them." });
+		return;
+	}
+	if (entries.length === 0) return;
 	options.onProgress?.("Type-checking…");
 	const [{ typeProblems }, { typeError }] = await Promise.all([
 		import("../inputs/types.ts"),
@@ -34,6 +34,9 @@ export async function addTypeErrors(
 			({ code, location, symbol }) =>
 				CODES[code].namesAbsence && location?.file === file && (location.line === line || symbol === fault?.symbol),
 		);
-		if (fault && !isJudged) source?.faults.push(fault);
+		const isRepeat = source?.faults.some(
+			({ location, message }) => location?.file === file && message === fault?.message,
+		);
+		if (fault && !isJudged && !isRepeat) source?.faults.push(fault);
 	}
 }

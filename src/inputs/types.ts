@@ -21,6 +21,10 @@ export interface TypeProblem {
 const OPTIONS = {
 	noEmit: true,
 	strict: false,
+	// Without it a union such as `{ ok: true } | { ok: false; error }` does not narrow.
+	strictNullChecks: true,
+	// Without it `let model = null` can never hold anything else. Its own errors are left out.
+	noImplicitAny: true,
 	skipLibCheck: true,
 	allowJs: true,
 	target: "esnext",
@@ -28,6 +32,9 @@ const OPTIONS = {
 	moduleResolution: "bundler",
 	allowImportingTsExtensions: true,
 };
+
+/** An implicit `any`, or the use of an `unknown`: the compiler lacks a type, and has found no mismatch. */
+const LACKS_A_TYPE = /^TS(7\d{3}|18046|2571)$/;
 
 /** The errors that pi's types cause: those that go away when everything from pi is `any`. */
 export async function typeProblems(
@@ -47,14 +54,31 @@ export async function typeProblems(
 			writeFileSync(join(scratch, name), JSON.stringify({ compilerOptions: { ...common, paths }, files: entries }));
 			return tsc(name, scratch);
 		};
+		const piAi = servedPiAi(disk, host, scratch);
+		const typesOf = (module: string): string | undefined =>
+			/^pi-ai(\/compat)?$/.test(module) ? piAi : typesFileOf(disk, host, module);
 		const [typed, untyped] = await Promise.all([
-			check("typed.json", (specifier) => typesFileOf(disk, host, moduleName(specifier))),
+			check("typed.json", (specifier) => typesOf(moduleName(specifier))),
 			check("untyped.json", () => undefined),
 		]);
 		const keyOf = ({ location, code }: TypeProblem): string => JSON.stringify([location, code]);
 		const anyway = new Set(untyped.map(keyOf));
-		return typed.filter((problem) => !anyway.has(keyOf(problem)));
+		return typed.filter((problem) => !anyway.has(keyOf(problem)) && !LACKS_A_TYPE.test(problem.code));
 	});
+}
+
+/** The types of the pi-ai that pi's loader hands out, which is more than the package's own root. */
+function servedPiAi(disk: Disk, host: Host, scratch: string): string | undefined {
+	const published = typesFileOf(disk, host, "pi-ai/compat") ?? typesFileOf(disk, host, "pi-ai");
+	const view = join(host.path, "dist/core/extensions/pi-ai-extension-view.d.ts");
+	if (!published || !disk.isFile(view)) return published;
+	// The view builds on the published entry point, whose name it takes over here.
+	const copy = join(scratch, "pi-ai.d.ts");
+	writeFileSync(
+		copy,
+		disk.text(view).replace(/"@[\w-]+\/pi-ai\/compat"/g, () => JSON.stringify(published)),
+	);
+	return copy;
 }
 
 async function tsc(project: string, cwd: string): Promise<TypeProblem[]> {

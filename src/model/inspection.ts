@@ -1,7 +1,7 @@
 // What the probe sees of a running pi, from inside an extension.
 
-/** The lists of pi's own names. Both lists of keys hold `ACTION KEY`. `apis` are those that pi-ai can speak to a provider. */
-export const BUILT_IN_LISTS = ["extensions", "commands", "reservedKeys", "keys", "apis"] as const;
+/** The lists of pi's own names. Both lists of keys hold `ACTION KEY`. */
+export const BUILT_IN_LISTS = ["extensions", "commands", "reservedKeys", "keys"] as const;
 
 /** The names on a value at run time. A class has `prototype` and `fields` too. */
 export interface LiveNames {
@@ -16,7 +16,7 @@ export interface Inspection {
 	modules: Record<string, Record<string, LiveNames | null>>;
 	/** The members of the live objects that extensions are handed, by type name. */
 	objects: Record<string, string[]>;
-	/** Those among them that have a getter and no setter. */
+	/** The members of the contexts that have a getter and no setter. */
 	getters: Record<string, string[]>;
 	/** The ids in pi's own catalogue of models, by provider. */
 	models: Record<string, string[]>;

@@ -55,11 +55,11 @@ function inspect(host: Host, specifiers: string[]): Promise<Inspection> {
 	return withScratchFolder(async (scratch) => {
 		const probe = new Probe(host, scratchSurroundings(host, scratch), scratch);
 		try {
-			return (await probe.ask("inspect", {
+			return await probe.ask("inspect", {
 				specifiers,
 				scratch,
 				dist: host.script && join(host.path, "dist"),
-			})) as Inspection;
+			});
 		} catch (error) {
 			throw cannotRunPi(error as Error);
 		} finally {

@@ -14,7 +14,6 @@ interface Inspector {
 }
 
 interface Catalogue {
-	getApiProviders?(): { api: string }[];
 	getProviders?(): string[];
 	getModels?(provider: string): { id: string }[];
 }
@@ -34,18 +33,14 @@ export async function inspect(pi: Pi, { specifiers, scratch, dist }: InspectRequ
 		if (specifier.endsWith("/pi-ai")) catalogue = exports;
 	}
 	const runner = new pi.ExtensionRunner(extensions, runtime, scratch);
-	const handles = {
-		ExtensionAPI: inspector.api,
-		ExtensionContext: runner.createContext(),
-		ExtensionCommandContext: runner.createCommandContext(),
-		ExtensionUIContext: runner.createContext().ui,
-	};
+	const contexts = { ExtensionContext: runner.createContext(), ExtensionCommandContext: runner.createCommandContext() };
+	const handles = { ...contexts, ExtensionAPI: inspector.api, ExtensionUIContext: runner.createContext().ui };
 	return {
 		modules,
 		objects: mapValues(handles, namesOn),
-		getters: mapValues(handles, gettersOn),
+		getters: mapValues(contexts, gettersOn),
 		models: modelsIn(catalogue),
-		builtIns: { ...(dist && (await builtInsOf(dist))), apis: catalogue.getApiProviders?.().map(({ api }) => api) },
+		builtIns: dist ? await builtInsOf(dist) : {},
 	};
 }
 
