@@ -27,10 +27,11 @@ async function create(pi: ExtensionAPI): Promise<CheckExtensions> {
 	const { CheckExtensions } = await import("../../dist/extension/command.js");
 	// pi serves its own modules to TypeScript files only, so the built code gets them from here.
 	const agent = await import("@earendil-works/pi-coding-agent");
-	const { matchesKey } = await import("@earendil-works/pi-tui");
+	const { matchesKey, wrapTextWithAnsi } = await import("@earendil-works/pi-tui");
 	return new CheckExtensions(pi, {
 		agentDir: agent.getAgentDir(),
 		packageDir: agent.getPackageDir ? agent.getPackageDir() : undefined,
-		isEscape: (key) => matchesKey(key, "escape"),
+		isKey: matchesKey,
+		wrap: wrapTextWithAnsi,
 	});
 }

@@ -1,6 +1,7 @@
 // `doctor [path…]`
 import { existsSync } from "node:fs";
 import { check } from "../engine/check.ts";
+import { IN_SESSION } from "../engine/options.ts";
 import { CannotCheck } from "../model/errors.ts";
 import { type Invocation, USAGE } from "./invocation.ts";
 import { output, prepareOutput } from "./output.ts";
@@ -15,5 +16,5 @@ export async function main({ operands, options, format, flags, isExplicit }: Inv
 		);
 	}
 	if (!options.static) prepareOutput(format);
-	await output(await check({ ...options, paths: operands }), format, flags);
+	await output(await check({ ...options, paths: operands, onlyLoaded: !!process.env[IN_SESSION] }), format, flags);
 }

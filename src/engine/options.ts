@@ -5,6 +5,8 @@ export interface CheckOptions {
 	cwd?: string;
 	/** Check only these files, folders or packages, instead of all that pi would load. */
 	paths?: string[];
+	/** Without paths: leave out the package in the working folder, unless pi would load it. */
+	onlyLoaded?: boolean;
 	/** A version, `latest`, a package folder or an executable. */
 	pi?: string;
 	/** Overrides pi's stored trust in the project for this run. */
@@ -31,3 +33,6 @@ export interface CheckOptions {
 }
 
 export const DEFAULT_TIMEOUT = 60;
+
+/** Set for a check that a pi session starts. pi may never have asked whether to trust the package in its folder. */
+export const IN_SESSION = "PI_CONTRACT_DOCTOR_IN_SESSION";

@@ -7,7 +7,7 @@ import { CODES } from "../model/codes/index.ts";
 import { type Examined, failureModeOf, registrationsOf } from "../model/extension.ts";
 import type { Verdict } from "../model/finding.ts";
 import { type ChangeKind, type Fault, isError } from "../model/finding.ts";
-import type { ExtensionReport, Report } from "../model/report.ts";
+import { type ExtensionReport, type Report, summaryOf } from "../model/report.ts";
 import { relativePath } from "../platform/files.ts";
 import { redact, withoutSecrets } from "../util/secrets.ts";
 import type { Facts } from "./facts.ts";
@@ -61,23 +61,11 @@ export function judge(facts: Facts): Outcome {
 		(extension, index) => extension.unchecked && reports[index]?.verdict !== "broken",
 	);
 	const error = facts.obstacle ?? (fails ? undefined : gapIn(facts, unchecked));
-	const amount = <T>(items: T[], test: (item: T) => boolean): number => items.filter(test).length;
-	const withVerdict = (wanted: Verdict): number => amount(reports, ({ verdict }) => verdict === wanted);
-	const withSeverity = (wanted: string): number => amount(findings, ({ severity }) => severity === wanted);
 	const report: Report = {
 		schemaVersion: 1,
 		ok: !fails && !error,
 		pi: { name: host.name, version: host.version, path: host.path },
-		summary: {
-			extensions: reports.length,
-			broken: withVerdict("broken"),
-			atRisk: withVerdict("at-risk"),
-			unchecked: withVerdict("unchecked"),
-			errors: withSeverity("error"),
-			warnings: withSeverity("warning"),
-			notes: withSeverity("note"),
-			ignored: checked.ignored,
-		},
+		summary: summaryOf(reports, findings, checked.ignored),
 		extensions: reports,
 		findings,
 		skipped: [

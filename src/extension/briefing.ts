@@ -4,7 +4,7 @@ import { prose } from "../report/markdown.ts";
 import { count, shorten } from "../util/text.ts";
 import { type Case, evidenceMarkdown } from "./cases.ts";
 import { ISSUE_TOOL } from "./issues/tool.ts";
-import { redact } from "./redact.ts";
+import { forSharing } from "./sharing.ts";
 
 /** In characters, for the whole message. */
 export const LARGEST_BRIEFING = 24_000;
@@ -67,9 +67,9 @@ ${[markdown, ...omissions].filter(Boolean).join("\n\n")}
 function heading({ name, extension }: Case): string {
 	const info = extension?.package;
 	const facts = extension && [
-		`${extension.verdict}, score ${extension.score}, ${extension.scope} extension`,
+		`${extension.verdict}, ${extension.scope} extension`,
 		info && `package ${info.name} ${info.version ?? ""}`.trim(),
 		info?.repository && `repository ${info.repository}`,
 	];
-	return `## ${prose(name)}\n\n${prose(shorten(redact(facts?.filter(Boolean).join("; ") ?? "The whole set-up"), 500))}`;
+	return `## ${prose(name)}\n\n${prose(shorten(forSharing(facts?.filter(Boolean).join("; ") ?? "The whole set-up"), 500))}`;
 }

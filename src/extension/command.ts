@@ -1,10 +1,11 @@
 // /check-extensions: check, show the verdicts, have the model judge the findings, and say what was filed.
 import type { ExtensionAPI, ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
 import { CannotCheck, describeFailure } from "../model/errors.ts";
+import type { Report } from "../model/report.ts";
 import { type Completion, completions, parseRequest, type Request } from "./arguments.ts";
 import { briefing, select } from "./briefing.ts";
 import { casesOf } from "./cases.ts";
-import { type Checked, listIds, runCheck } from "./doctor.ts";
+import { listIds, runCheck } from "./doctor.ts";
 import { Filing } from "./issues/filing.ts";
 import { outcomesMarkdown } from "./issues/outcome.ts";
 import { ISSUE_TOOL } from "./issues/tool.ts";
@@ -89,9 +90,9 @@ export class CheckExtensions {
 	private async work(job: Job): Promise<void> {
 		const { screen, cancellation } = job;
 		try {
-			const checked = await this.check(job);
+			const report = await this.check(job);
 			this.ids = undefined;
-			await this.judge(job, checked);
+			await this.judge(job, report);
 		} catch (error) {
 			const cancelled = { message: "The check was cancelled.", advice: "Nothing was filed." };
 			screen.refuse(cancellation.signal.aborted ? cancelled : describeFailure(error));
@@ -101,45 +102,42 @@ export class CheckExtensions {
 		}
 	}
 
-	private async check({ request, ctx, screen, cancellation }: Job): Promise<Checked> {
+	private async check({ request, ctx, screen, cancellation }: Job): Promise<Report> {
 		const { signal } = cancellation;
 		const progress = (line: string): void => screen.progress(ctx.hasUI ? `${line} (Esc cancels)` : line);
 		const stopListening = ctx.ui.onTerminalInput((key) => {
 			// While the model works on something else, Esc is meant for that.
-			if (this.running.isEscape(key) && ctx.isIdle()) cancellation.abort();
+			if (this.running.isKey(key, "escape") && ctx.isIdle()) cancellation.abort();
 			return undefined;
 		});
 		try {
 			progress("Checking the extensions…");
 			const onErrorLine = (line: string): void => void (signal.aborted || progress(line));
-			const checked = await runCheck(request, this.running, { cwd: ctx.cwd, signal, onErrorLine });
+			const report = await runCheck(request, this.running, { cwd: ctx.cwd, signal, onErrorLine });
 			if (!ctx.isIdle()) screen.progress("The extensions are checked. Waiting for the model to finish…");
 			await ctx.waitForIdle();
 			signal.throwIfAborted();
-			return checked;
+			return report;
 		} finally {
 			stopListening();
 			screen.progress(undefined);
 		}
 	}
 
-	private async judge({ request, ctx, screen, cancellation }: Job, checked: Checked): Promise<void> {
-		const { report } = checked;
-		const selection = select(casesOf(checked, ctx.cwd));
+	private async judge({ request, ctx, screen, cancellation }: Job, report: Report): Promise<void> {
+		const cases = casesOf(report, ctx.cwd);
 		const show = (...parts: string[]): void => screen.show(parts.filter(Boolean).join("\n\n"));
-		if (selection.cases.length === 0) return show(summary(checked), "There is nothing for the model to judge.");
-		if (!ctx.model || !ctx.modelRegistry.hasConfiguredAuth(ctx.model)) {
-			const reason = `${NOT_JUDGED}, because no model is set up. Use /login and /model.`;
-			return show(summary(checked), selection.markdown, selection.leftOut, reason);
-		}
-		// Only print mode hides the message to the model, which holds the findings.
-		show(summary(checked), screen.isPrinting ? selection.markdown : "", selection.leftOut);
+		const findings = summary(report, cases);
+		if (cases.length === 0) return show(findings, "There is nothing for the model to judge.");
+		if (!ctx.model || !ctx.modelRegistry.hasConfiguredAuth(ctx.model))
+			return show(findings, `${NOT_JUDGED}, because no model is set up. Use /login and /model.`);
+		const selection = select(cases);
+		show(findings, selection.leftOut);
 
 		const piVersion = report.pi?.version ?? "";
-		const filing = new Filing({ cases: selection.cases, request, piVersion, agentDir: this.running.agentDir });
+		const filing = new Filing({ cases: selection.cases, request, piVersion, running: this.running });
 		const message = briefing(selection, piVersion, report.summary.notes);
 		const ending = await this.triage.run(message, filing, ctx, cancellation.signal);
-		const findings = ending === "tool excluded" && !screen.isPrinting ? selection.markdown : "";
-		show(findings, ENDINGS[ending], outcomesMarkdown(filing.outcomes));
+		show(ENDINGS[ending], outcomesMarkdown(filing.outcomes));
 	}
 }

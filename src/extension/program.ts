@@ -10,7 +10,7 @@ export interface Finished {
 	complaint: string;
 }
 
-interface Options extends Pick<ExecFileOptions, "cwd" | "signal" | "timeout"> {
+interface Options extends Pick<ExecFileOptions, "cwd" | "env" | "signal" | "timeout"> {
 	input?: string;
 	onErrorLine?: (line: string) => void;
 }

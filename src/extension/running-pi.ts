@@ -8,7 +8,10 @@ export interface RunningPi {
 	agentDir: string;
 	/** pi tells this from 0.79.0. */
 	packageDir?: string;
-	isEscape(key: string): boolean;
+	/** Whether terminal input is that key, such as `escape`. */
+	isKey(input: string, key: string): boolean;
+	/** By pi's own measure: a line that is too wide ends pi. */
+	wrap(text: string, width: number): string[];
 }
 
 /** The value of the doctor's `--pi` that names this very pi. */

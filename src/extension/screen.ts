@@ -2,8 +2,8 @@
 import { Writable } from "node:stream";
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { inert, oneLine } from "../util/text.ts";
-import { redact } from "./redact.ts";
 import { modeOf } from "./running-pi.ts";
+import { forSharing } from "./sharing.ts";
 
 const KEY = "check-extensions";
 
@@ -29,15 +29,15 @@ export class Screen {
 
 	/** Says why the command stopped. With a UI that is safe while the model works, as a message would steer it. */
 	refuse({ message, advice }: { message: string; advice: string }): void {
-		const text = inert(redact(`${message}\n${advice}`));
+		const text = inert(forSharing(`${message}\n${advice}`));
 		if (this.ctx?.hasUI) this.ctx.ui.notify(text, "warning");
 		else this.show(text);
 	}
 
 	/** A line above the editor, or none. */
 	progress(line: string | undefined): void {
-		if (this.ctx?.hasUI) this.ctx.ui.setWidget(KEY, line === undefined ? undefined : [oneLine(redact(line))]);
-		else if (this.ctx && line) process.stderr.write(`${oneLine(redact(line))}\n`);
+		if (this.ctx?.hasUI) this.ctx.ui.setWidget(KEY, line === undefined ? undefined : [oneLine(forSharing(line))]);
+		else if (this.ctx && line) process.stderr.write(`${oneLine(forSharing(line))}\n`);
 	}
 
 	close(): void {

@@ -7,6 +7,9 @@ import { narrowTools, type ToolSets, toolSetsOf } from "./tool-set.ts";
 /** pi does not tell an extension that its message was refused, or taken by another extension. */
 const START_WITHIN_MS = 20_000;
 
+/** All that the user sees of the briefing, which follows it as a hidden message. */
+const PROMPT = "Judge the findings of /check-extensions.";
+
 /** How the model's run ended. */
 export type Ending = "finished" | "cancelled" | "failed" | "never started" | "tool excluded";
 
@@ -27,8 +30,12 @@ export class Triage {
 	constructor(pi: ExtensionAPI) {
 		this.pi = pi;
 		pi.on("before_agent_start", (event) => {
-			const isBriefing = !!this.guard && "prompt" in event && !!event.prompt?.includes(this.guard.briefing);
-			if (!this.current && !isBriefing) this.guard = undefined;
+			const isOurs = "prompt" in event && !!event.prompt?.includes(PROMPT);
+			if (!this.current && !isOurs) this.guard = undefined;
+			// Another extension may have reworded the prompt.
+			const isDue = isOurs || (this.current && !this.current.hasStarted);
+			if (!this.guard || !isDue) return undefined;
+			return { message: { customType: "check-extensions-briefing", content: this.guard.briefing, display: false } };
 		});
 		pi.on("agent_start", () => {
 			if (this.current) this.current.hasStarted = true;
@@ -69,7 +76,7 @@ export class Triage {
 			narrowTools(this.pi, tools);
 			if (!this.pi.getActiveTools().includes(ISSUE_TOOL)) return "tool excluded";
 			this.guard = { briefing, allowed: [...tools.readOnly, ISSUE_TOOL] };
-			this.pi.sendUserMessage(briefing, { deliverAs: "followUp" });
+			this.pi.sendUserMessage(PROMPT, { deliverAs: "followUp" });
 			// Waiting for idleness alone would return before the run has begun.
 			await ended;
 			if (this.current) await ctx.waitForIdle();

@@ -1,7 +1,7 @@
 // The result of a check. schemas/report.schema.json describes the same shape.
 import type { FailureMode } from "./contract.ts";
 import type { PackageInfo, Scope } from "./extension.ts";
-import type { Finding, Verdict } from "./finding.ts";
+import type { Finding, Severity, Verdict } from "./finding.ts";
 import type { Moves } from "./moves.ts";
 import type { Repair } from "./repair.ts";
 
@@ -56,9 +56,24 @@ export function exitCodeOf(report: Report): 0 | 1 | 2 {
 	return report.ok ? 0 : 1;
 }
 
+export function summaryOf(extensions: ExtensionReport[], findings: Finding[], ignored: number): Summary {
+	const withVerdict = (wanted: Verdict): number => extensions.filter(({ verdict }) => verdict === wanted).length;
+	const withSeverity = (wanted: Severity): number => findings.filter(({ severity }) => severity === wanted).length;
+	return {
+		extensions: extensions.length,
+		broken: withVerdict("broken"),
+		atRisk: withVerdict("at-risk"),
+		unchecked: withVerdict("unchecked"),
+		errors: withSeverity("error"),
+		warnings: withSeverity("warning"),
+		notes: withSeverity("note"),
+		ignored,
+	};
+}
+
 /** The report of a check that could not start. */
 export function failedReport(error: NonNullable<Report["error"]>): Report {
-	const summary = { extensions: 0, broken: 0, atRisk: 0, unchecked: 0, errors: 0, warnings: 0, notes: 0, ignored: 0 };
+	const summary = summaryOf([], [], 0);
 	const skipped = [{ check: "all", reason: error.message }];
 	return { schemaVersion: 1, ok: false, pi: null, summary, extensions: [], findings: [], skipped, error };
 }

@@ -1,14 +1,15 @@
 // Gets the user's consent to one issue.
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { modeOf } from "../running-pi.ts";
+import { modeOf, type RunningPi } from "../running-pi.ts";
 import { type Destination, NotFiled } from "./destination.ts";
 import type { Draft } from "./draft.ts";
+import { readAndConfirm } from "./reader.ts";
 
 /** Throws `NotFiled` without it. */
 export async function askConsent(
 	{ title, body }: Draft,
 	{ host, path, isUpstream }: Destination,
-	saidYes: boolean,
+	{ saidYes, running }: { saidYes: boolean; running: RunningPi },
 	ctx: ExtensionContext,
 	signal?: AbortSignal,
 ): Promise<void> {
@@ -23,10 +24,10 @@ export async function askConsent(
 		? "The package names that repository. It is not this project's."
 		: "That is this project's repository.";
 	const text = `${title}\n\n${body}`;
-	// The TUI's dialog cannot scroll, and a long text would push its buttons off the screen.
-	const isTui = modeOf(ctx) === "tui";
-	if (isTui) ctx.ui.notify(text, "info");
-	const details = isTui ? `${title}\nIts whole text is above.` : text;
-	const agreed = await ctx.ui.confirm(`File this issue in ${repository}?`, `${whose}\n\n${details}`, { signal });
+	const question = `File this issue in ${repository}?`;
+	const agreed =
+		modeOf(ctx) === "tui"
+			? await readAndConfirm(ctx, running, { question: `${question}\n${whose}`, text }, signal)
+			: await ctx.ui.confirm(question, `${whose}\n\n${text}`, { signal });
 	if (!agreed) throw new NotFiled("You declined.");
 }

@@ -2,10 +2,11 @@
 import { CODES } from "../../model/codes/index.ts";
 import type { Finding } from "../../model/finding.ts";
 import { NAME } from "../../platform/self.ts";
+import { lossOf } from "../../report/features.ts";
 import { prose } from "../../report/markdown.ts";
-import { count, oneLine, shorten } from "../../util/text.ts";
+import { count, oneLine, shorten, shortenAtWord } from "../../util/text.ts";
 import { type Case, evidenceMarkdown } from "../cases.ts";
-import { redact } from "../redact.ts";
+import { forSharing } from "../sharing.ts";
 
 /** GitHub takes 256 characters in a title and 65,536 in a body. The briefing's limit bounds the rest of the body. */
 const LONGEST_TITLE = 200;
@@ -19,18 +20,20 @@ export interface Draft {
 
 export function titleOf({ name }: Case, findings: Finding[], piVersion: string): string {
 	const [{ code, symbol }] = findings as [Finding];
-	const more = findings.length > 1 ? ` and ${count(findings.length - 1, "more finding")}` : "";
-	const title = oneLine(`${name} on pi ${piVersion}: ${CODES[code]}${symbol ? ` (${symbol})` : ""}${more}`);
+	const cause = `${CODES[code].title}${symbol ? ` (${symbol})` : ""}`;
+	const more = findings.length > 1 ? `, and ${count(findings.length - 1, "more finding")}` : "";
+	const loss = lossOf(findings);
+	const title = oneLine(`${name} on pi ${piVersion}: ${loss ? `${loss}. ` : ""}${cause}${more}`);
 	// A title is not Markdown, but it can still mention someone.
-	return shorten(title.replace(/[@#](?=\w)/g, "$&\u200b"), LONGEST_TITLE);
+	return shortenAtWord(title.replace(/[@#](?=\w)/g, "$&\u200b"), LONGEST_TITLE);
 }
 
 export function draftOf(owner: Case, findings: Finding[], reasoning: string, piVersion: string): Draft {
 	const info = owner.extension?.package;
-	const subject = info ? redact(`${info.name} ${info.version ?? ""}`) : owner.name;
+	const subject = info ? forSharing(`${info.name} ${info.version ?? ""}`) : owner.name;
 	const text = [
 		`${NAME} found this in ${prose(shorten(subject, LONGEST_TITLE))} on pi ${prose(piVersion)}.`,
-		`**A language model's assessment:** ${prose(shorten(redact(reasoning), LONGEST_REASONING))}`,
+		`**A language model's assessment:** ${prose(shorten(forSharing(reasoning), LONGEST_REASONING))}`,
 		...findings.map((finding) => evidenceMarkdown(info?.installed ? withinPackage(finding, info.name) : finding)),
 	].join("\n\n");
 	const markers = findings.map(({ fingerprint }) => `<!-- ${NAME}:${fingerprint} -->`).join("\n");

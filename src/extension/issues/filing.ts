@@ -5,7 +5,8 @@ import type { Finding } from "../../model/finding.ts";
 import { groupBy, remember, unique } from "../../util/lists.ts";
 import type { Request } from "../arguments.ts";
 import type { Case } from "../cases.ts";
-import { redact } from "../redact.ts";
+import type { RunningPi } from "../running-pi.ts";
+import { forSharing } from "../sharing.ts";
 import { askConsent } from "./consent.ts";
 import { destinationOf, NotFiled } from "./destination.ts";
 import { type Draft, draftOf, titleOf } from "./draft.ts";
@@ -30,7 +31,7 @@ interface Setting {
 	cases: Case[];
 	request: Request;
 	piVersion: string;
-	agentDir: string;
+	running: RunningPi;
 }
 
 export class Filing {
@@ -57,7 +58,7 @@ export class Filing {
 			try {
 				await this.submit(issue, ctx, signal);
 			} catch (error) {
-				const reason = signal?.aborted ? "The triage was cancelled." : redact(messageOf(error));
+				const reason = signal?.aborted ? "The triage was cancelled." : forSharing(messageOf(error));
 				this.outcomes.push({ kind: "draft", draft: this.draftOf(issue), reason });
 			}
 		}
@@ -82,14 +83,14 @@ export class Filing {
 	}
 
 	private async submit(issue: Issue, ctx: ExtensionContext, signal?: AbortSignal): Promise<void> {
-		const { request, agentDir } = this.setting;
+		const { request, running } = this.setting;
 		signal?.throwIfAborted();
 		if (request["dry-run"]) throw new NotFiled("This is a dry run.");
-		const destination = await destinationOf(issue.owner, ctx.cwd, agentDir);
+		const destination = await destinationOf(issue.owner, ctx.cwd, running.agentDir);
 		const key = `${destination.host}/${destination.path}`.toLowerCase();
 		const github = remember(this.repositories, key, () => new GitHub(destination));
 		if (!(await this.isNew(issue, github, signal))) return;
-		await askConsent(this.draftOf(issue), destination, !!request.yes, ctx, signal);
+		await askConsent(this.draftOf(issue), destination, { saidYes: !!request.yes, running }, ctx, signal);
 		await exclusively(key, signal, async () => {
 			// Another run may have filed it while the user was reading.
 			if (!(await this.isNew(issue, github, signal))) return;

@@ -3,7 +3,7 @@
 import { NAME } from "../../platform/self.ts";
 import { oneLine, shorten } from "../../util/text.ts";
 import { type Finished, runProgram } from "../program.ts";
-import { redact } from "../redact.ts";
+import { forSharing } from "../sharing.ts";
 import { NotFiled, type Repository } from "./destination.ts";
 import { type Draft, fingerprintsIn } from "./draft.ts";
 
@@ -35,25 +35,29 @@ export class GitHub {
 		const since = this.refreshedAt ? `&since=${new Date(this.refreshedAt - CLOCK_MARGIN_MS).toISOString()}` : "";
 		const ours = `.[] | select(.pull_request == null and (.body // "" | contains("${NAME}:")))`;
 		const endpoint = `repos/${this.repository.path}/issues?state=all&per_page=100${since}`;
-		const listed = await this.api([endpoint, "--paginate", "--jq", `${ours} | {number, state, body} | @json`], {
-			signal,
-		});
+		const listed = await this.api(
+			[endpoint, "--paginate", "--jq", `${ours} | {number, html_url, state, body} | @json`],
+			{
+				signal,
+			},
+		);
 		if (!listed.ok) throw this.failure("The earlier issues could not be listed", listed);
 		const issues = listed.stdout.split("\n").flatMap((line) => (line.trim() ? [JSON.parse(line)] : []));
 		// Where a finding has both, the open issue is the one to point to.
-		for (const { number, state, body } of issues.sort(
+		for (const { state, body, ...issue } of issues.sort(
 			(a, b) => Number(a.state === "open") - Number(b.state === "open"),
 		))
-			for (const fingerprint of fingerprintsIn(body)) this.earlier.set(fingerprint, { state, url: this.urlOf(number) });
+			for (const fingerprint of fingerprintsIn(body)) this.earlier.set(fingerprint, { state, url: this.urlOf(issue) });
 		this.refreshedAt = startedAt;
 	}
 
 	/** Returns the new issue's address. It cannot be cancelled, as nobody would then know whether it was filed. */
-	async create(draft: Draft): Promise<string> {
+	async create({ title, body }: Draft): Promise<string> {
 		this.labels ??= await this.ensureLabel();
-		const created = await this.post("issues", { ...draft, labels: this.labels });
+		const labels = this.labels.flatMap((name) => ["-f", `labels[]=${name}`]);
+		const created = await this.post("issues", ["-f", `title=${title}`, "-F", "body=@-", ...labels], body);
 		if (!created.ok) throw this.failure("GitHub did not confirm the issue", created);
-		return this.urlOf(JSON.parse(created.stdout).number);
+		return this.urlOf(JSON.parse(created.stdout));
 	}
 
 	private async checkSignIn(signal?: AbortSignal): Promise<void> {
@@ -65,12 +69,14 @@ export class GitHub {
 
 	/** No label where the user may not create one. */
 	private async ensureLabel(): Promise<string[]> {
-		const { ok, stdout } = await this.post("labels", LABEL);
+		const fields = Object.entries(LABEL).flatMap(([name, value]) => ["-f", `${name}=${value}`]);
+		const { ok, stdout } = await this.post("labels", fields);
 		return ok || stdout.includes("already_exists") ? [LABEL.name] : [];
 	}
 
-	private post(collection: string, data: object): Promise<Finished> {
-		return this.api([`repos/${this.repository.path}/${collection}`, "--input", "-"], { input: JSON.stringify(data) });
+	/** With fields, and not with `--input`, gh follows the redirect that a renamed repository answers with. */
+	private post(collection: string, fields: string[], input?: string): Promise<Finished> {
+		return this.api([`repos/${this.repository.path}/${collection}`, ...fields], { input });
 	}
 
 	private api(args: string[], options: { input?: string; signal?: AbortSignal }): Promise<Finished> {
@@ -80,8 +86,10 @@ export class GitHub {
 		});
 	}
 
-	private urlOf(number: number): string {
-		return `https://${this.repository.host}/${this.repository.path}/issues/${Number(number)}`;
+	/** GitHub's own address has the repository's present name. */
+	private urlOf({ number, html_url: given }: { number: number; html_url?: string }): string {
+		const path = /^https?:\/\/[^/]+\/([\w.-]+\/[\w.-]+)\/issues\//.exec(given ?? "")?.[1] ?? this.repository.path;
+		return `https://${this.repository.host}/${path}/issues/${Number(number)}`;
 	}
 
 	private failure(step: string, { isMissing, complaint }: Finished): NotFiled {
@@ -91,7 +99,7 @@ export class GitHub {
 			return new NotFiled(`gh is not signed in to ${host}. Sign in with: gh auth login --hostname ${host}`);
 		if (/rate limit|HTTP 429/i.test(complaint))
 			return new NotFiled("GitHub's rate limit is reached. Run the command again later: nothing is filed twice.");
-		const cause = shorten(oneLine(redact(complaint)), 300);
+		const cause = shorten(oneLine(forSharing(complaint)), 300);
 		return new NotFiled(`${step}: ${cause}. Check the network and your access to ${path}, and run the command again.`);
 	}
 }
