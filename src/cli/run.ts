@@ -1,6 +1,7 @@
 // `run [-- pi arguments]`: check, then become pi. Nothing of ours goes to standard output.
+import { writeSync } from "node:fs";
 import { isatty } from "node:tty";
-import type { Refusal } from "../commands/gate/launch.ts";
+import type { Launch, Refusal } from "../commands/gate/launch.ts";
 import { planLaunch } from "../commands/gate/plan.ts";
 import { become } from "../platform/become.ts";
 import { NAME } from "../platform/self.ts";
@@ -19,9 +20,24 @@ export async function main({ options, flags, piArguments }: Invocation): Promise
 		ask: canAsk ? ask : undefined,
 	});
 	if (!plan.start) return refuse(plan);
-	if (plan.notice) (await import("node:fs")).writeSync(2, `${NAME}: ${plan.notice}\n`);
+	say(plan.notice);
+	if (plan.afterSuccess) return runAndFinish(plan);
 	// After a full check this process holds parsed files and libraries that pi should not inherit.
-	await become(plan, { inThisProcess: plan.remembered || !plan.extensions });
+	const isLight = plan.remembered || !plan.extensions;
+	await become(plan, { inThisProcess: isLight && !plan.env.NODE_OPTIONS });
+}
+
+function say(line: string | undefined): void {
+	if (line) writeSync(2, `${NAME}: ${line}\n`);
+}
+
+async function runAndFinish({ command, args, env, afterSuccess }: Launch): Promise<void> {
+	const { default: spawn } = await import("cross-spawn");
+	const { status, signal, error } = spawn.sync(command, args, { stdio: "inherit", env: { ...process.env, ...env } });
+	if (error) say(`Could not start ${command}: ${error.message}`);
+	if (signal) process.kill(process.pid, signal);
+	process.exitCode = status ?? 2;
+	if (status === 0) say(await afterSuccess?.());
 }
 
 async function ask(question: string): Promise<boolean> {
@@ -36,19 +52,21 @@ async function ask(question: string): Promise<boolean> {
 	return /^y(es)?$/i.test(value.trim());
 }
 
-async function refuse({ message, advice, report }: Refusal): Promise<void> {
-	const [{ Terminal }, { showFinding }, { paragraphs }] = await Promise.all([
+async function refuse({ message, advice, report, subcommand }: Refusal): Promise<void> {
+	const [{ Terminal }, { showFindings }, { paragraphs }] = await Promise.all([
 		import("../report/terminal.ts"),
-		import("../report/finding.ts"),
+		import("../report/findings.ts"),
 		import("../report/text.ts"),
 	]);
 	const terminal = new Terminal(process.stderr);
 	const canFix = report?.findings.some(({ fixable }) => fixable) ? ` \`${NAME} fix\` can help.` : "";
 	process.stderr.write(
 		paragraphs([
-			`${terminal.paint("red", "✖ pi was not started.")}\n${terminal.wrap(message, "  ")}`,
-			...(report?.findings.map((finding) => showFinding(terminal, finding)) ?? []),
-			`${terminal.wrap(advice + canFix)}\nTo start pi anyway: ${NAME} run --no-check`,
+			`${terminal.paint("red", `✖ ${subcommand ? `pi ${subcommand} was not run` : "pi was not started"}.`)}\n${terminal.wrap(message, "  ")}`,
+			...(report ? showFindings(terminal, report, report.findings) : []),
+			subcommand
+				? terminal.wrap(advice)
+				: `${terminal.wrap(advice + canFix)}\nTo start pi anyway: ${NAME} run --no-check`,
 		]),
 	);
 	process.exitCode = report ? 1 : 2;

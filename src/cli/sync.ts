@@ -12,7 +12,7 @@ export async function main({ operands, options, flags, format }: Invocation): Pr
 		throw new CannotCheck("--user and a path name different registries.", "Give one of them.");
 	const result = await sync({ ...options, paths: operands, user: flags.user, prune: flags.prune, dryRun: flags.check });
 	const { changed, changes, stale, leftAlone } = result;
-	const ok = !flags.check || (!changed && stale.length === 0 && !result.hasFailures);
+	const ok = !flags.check || (!result.hasDrift && !result.hasFailures);
 	process.exitCode = ok ? 0 : 1;
 	if (format === "json") return print(json({ schemaVersion: 1, ok, ...result }));
 
@@ -21,9 +21,10 @@ export async function main({ operands, options, flags, format }: Invocation): Pr
 	const section = (title: string, items: string[]): string[] =>
 		items.length > 0 ? [terminal.wrap(title), ...items.map((item) => terminal.wrap(oneLine(item), "  - "))] : [];
 	const isUpToDate = stale.length + leftAlone.length === 0;
+	const state = result.hasDrift ? "is out of date" : "holds, and can say more";
 	const lines = [
 		...(changed
-			? section(flags.check ? `${registry} is out of date. \`sync\` would write:` : `Wrote ${registry}:`, changes)
+			? section(flags.check ? `${registry} ${state}. \`sync\` would write:` : `Wrote ${registry}:`, changes)
 			: [terminal.wrap(isUpToDate ? `${registry} is up to date.` : `Nothing to add to ${registry}.`)]),
 		...section("Out of date, and kept until `sync --prune`:", stale),
 		...section("Left alone:", leftAlone),

@@ -2,7 +2,7 @@
 import { dirname, join } from "node:path";
 import { entriesAt } from "../inputs/discovery/conventions.ts";
 import { packageOf, registriesNear } from "../inputs/discovery/package.ts";
-import { contractPath, covers } from "../inputs/registry/covers.ts";
+import { contractPath, covers, isDanglingLink, registryIn } from "../inputs/registry/place.ts";
 import { REGISTRY_FILE, type Registry, type RegistryOwner } from "../model/contract.ts";
 import { messageOf } from "../model/errors.ts";
 import type { Discovery, Entry } from "../model/extension.ts";
@@ -10,16 +10,16 @@ import type { Skipped } from "../model/report.ts";
 import type { Job } from "./job.ts";
 import type { Setting } from "./setting.ts";
 
-export function registryFile({ cwd, host, agentDir }: Setting, owner: "project" | "user"): string {
-	return join(owner === "user" ? agentDir : join(cwd, host.configDir), "extensions", REGISTRY_FILE);
+export function registryFile({ cwd, host, agentDir }: Omit<Setting, "project">, owner: "project" | "user"): string {
+	return registryIn(owner === "user" ? agentDir : join(cwd, host.configDir));
 }
 
 export async function registryAt(
-	{ workspace: { disk }, cwd }: Setting,
+	{ workspace: { disk }, cwd }: Pick<Setting, "workspace" | "cwd">,
 	file: string,
 	owner: RegistryOwner,
 ): Promise<Registry[]> {
-	if (!disk.exists(file)) return [];
+	if (!disk.exists(file) && !isDanglingLink(file)) return [];
 	return [(await import("../inputs/registry/read.ts")).readRegistry(disk, file, owner, cwd)];
 }
 
@@ -42,10 +42,8 @@ export function withLauncherEntries(
 		for (const contract of contracts) {
 			const place = contractPath(contract, file);
 			if (!place || !disk.exists(place) || entries.some((entry) => covers(disk, contract, file, entry))) continue;
-			for (const path of entriesAt(disk, place, host.configDir)) {
-				const entry = { path, enabled: true, scope, byLauncher: true } as const;
-				entries.push(entry);
-			}
+			for (const path of entriesAt(disk, place, host.configDir))
+				entries.push({ path, enabled: true, scope, byLauncher: true });
 		}
 	}
 	return { ...found, entries };

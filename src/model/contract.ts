@@ -55,3 +55,11 @@ export function isExclusive(capability: string): boolean {
 export function isRegistered(capability: string): boolean {
 	return REGISTERED_KINDS.some((kind) => capability.startsWith(`${kind}:`));
 }
+
+/** What a guard declares. */
+export const TOOL_CALL = "event:tool_call";
+
+/** The contract's ignore for a finding. */
+export function ignoreOf(contract: Contract, code: string, symbol?: string): Ignore | undefined {
+	return contract.ignore?.find((ignore) => ignore.code === code && (ignore.symbol ?? symbol) === symbol);
+}

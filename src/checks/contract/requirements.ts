@@ -1,11 +1,16 @@
 // The graph of `requires` and `provides`: cycles, and requirements that nothing meets.
+
+import { ignoreOf } from "../../model/contract.ts";
 import { type BoundContract, type Examined, idsOf, locateInContract } from "../../model/extension.ts";
 import type { Fault } from "../../model/finding.ts";
 import { remember, unique } from "../../util/lists.ts";
 import { didYouMean } from "../../util/spelling.ts";
 import type { Charged } from "../input.ts";
+import { missingFrom } from "./capabilities.ts";
 
 type ProvidersOf = Map<string, Examined[]>;
+/** Whether a provider does not supply a capability after all. */
+type Fails = (provider: Examined, capability: string) => boolean;
 
 /** `unfit` holds the extensions that will not run. Whatever depends on them joins them, unless it accepts that. */
 export function* requirements(
@@ -18,8 +23,9 @@ export function* requirements(
 		for (const capability of extension.contract?.provides ?? [])
 			remember(providersOf, capability, () => []).push(extension);
 
+	const fails: Fails = (provider, capability) => unfit.has(provider) || lacks(provider, capability);
 	const faultsOf = (extension: Examined): Charged[] =>
-		unmetBy(extension, providersOf, unfit).map((capability) => [
+		unmetBy(extension, providersOf, fails).map((capability) => [
 			extension,
 			unmet(extension.contract as BoundContract, capability, providersOf),
 		]);
@@ -37,18 +43,25 @@ export function* requirements(
 	yield* cyclesIn(extensions, dependenciesOf).map(cycleFault);
 }
 
-function unmetBy(extension: Examined, providersOf: ProvidersOf, unfit: Set<Examined>): string[] {
+function lacks(provider: Examined, capability: string): boolean {
+	const isAccepted = provider.contract && ignoreOf(provider.contract, "capability-missing", capability);
+	return !isAccepted && missingFrom(provider).includes(capability);
+}
+
+function unmetBy(extension: Examined, providersOf: ProvidersOf, fails: Fails): string[] {
 	const { requires = [], registry } = extension.contract ?? {};
 	return unique(requires).filter((capability) => {
 		const providers = providersOf.get(capability);
-		if (providers) return providers.every((provider) => provider !== extension && unfit.has(provider));
+		if (providers) return providers.every((provider) => provider !== extension && fails(provider, capability));
 		// With paths, only some of a registry's extensions are checked. The others are taken at their word.
 		return !registry?.contracts.some(({ provides }) => provides?.includes(capability));
 	});
 }
 
 function unmet(contract: BoundContract, symbol: string, providersOf: ProvidersOf): Fault {
-	const names = idsOf(providersOf.get(symbol) ?? []);
+	const providers = providersOf.get(symbol) ?? [];
+	const names = idsOf(providers);
+	const trouble = providers.every((provider) => lacks(provider, symbol)) ? "does not register it" : "cannot run";
 	const supply = "Add it to the provides of the extension that supplies it, or drop the requirement.";
 	return {
 		code: "requirement-unmet",
@@ -56,7 +69,7 @@ function unmet(contract: BoundContract, symbol: string, providersOf: ProvidersOf
 		evidence: "static",
 		symbol,
 		location: locateInContract(contract, "requires", contract.requires?.indexOf(symbol) ?? 0),
-		message: `It requires ${symbol}, ${names ? `and ${names}, which provides it, cannot run` : "which no contract provides"}.`,
+		message: `It requires ${symbol}, ${names ? `and ${names}, which provides it, ${trouble}` : "which no contract provides"}.`,
 		advice: names ? `Repair ${names}.` : (didYouMean(symbol, providersOf.keys()) ?? supply),
 	};
 }

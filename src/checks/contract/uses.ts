@@ -6,6 +6,8 @@ import { type Charged, type SetUp, syncCommand } from "../input.ts";
 export function* uses({ extensions, missingUses }: SetUp): Iterable<Charged> {
 	for (const extension of extensions) {
 		const { contract, sources } = extension;
+		// The list describes the release that was installed then. Its source speaks for this one.
+		if (extension.package?.installed || (contract?.package && sources.length === 0)) continue;
 		for (const [index, symbol] of (contract?.uses ?? []).entries()) {
 			const missing = own(missingUses, symbol);
 			// The line of code that uses it says more.

@@ -17,6 +17,7 @@ export interface PiOption {
 export class PiArguments {
 	readonly all: string[];
 	readonly options: PiOption[] = [];
+	private readonly words: string[] = [];
 	/** Where more options can go: pi reads everything after `--` as a message. */
 	readonly end: number;
 
@@ -25,7 +26,10 @@ export class PiArguments {
 		let index = 0;
 		for (; index < all.length && all[index] !== "--"; index++) {
 			const name = all[index] as string;
-			if (!name.startsWith("-")) continue;
+			if (!name.startsWith("-")) {
+				this.words.push(name);
+				continue;
+			}
 			const value = TAKES_A_VALUE.has(name) ? all[index + 1] : undefined;
 			this.options.push({ name, value, index });
 			if (value !== undefined) index++;
@@ -39,12 +43,24 @@ export class PiArguments {
 		return first && /^[a-z][a-z-]*$/.test(first) ? first : undefined;
 	}
 
+	/** What follows a subcommand, without the options. */
+	get operands(): string[] {
+		return this.words.slice(1);
+	}
+
 	get agentDir(): string | undefined {
 		return this.named("--agent-dir").at(-1)?.value;
 	}
 
-	get asksForHelpOrVersion(): boolean {
-		return this.has("--help", "-h", "--version", "-v");
+	/** With one of these pi does its job and exits, without a session. */
+	get startsNoSession(): boolean {
+		return (
+			this.has("--help", "-h", "--version", "-v") || this.named("--export").some(({ value }) => value !== undefined)
+		);
+	}
+
+	get hasNoExtensions(): boolean {
+		return this.has("--no-extensions", "-ne");
 	}
 
 	named(...names: string[]): PiOption[] {
@@ -60,19 +76,16 @@ export class PiArguments {
 		return last && (last.name === "--approve" || last.name === "-a");
 	}
 
-	/** The `-e` values that are paths. Packages and built-ins are left to pi. */
+	/** The `-e` values that are paths or `file:` URLs. Packages and built-ins are left to pi. */
 	get extensionPaths(): string[] {
 		return this.named("-e", "--extension").flatMap(({ value }) =>
-			value && !/^(npm|git|https?|ssh|builtin):/.test(value) ? [value] : [],
+			value && !/^(npm|git|github|https?|ssh|builtin):/.test(value) ? [value] : [],
 		);
 	}
 
 	/** Whether pi will draw its screen, given a terminal. */
 	get isInteractive(): boolean {
-		return (
-			!this.has("-p", "--print", "--export", "--list-models") &&
-			!this.named("--mode").some(({ value }) => value !== "text")
-		);
+		return !this.has("-p", "--print", "--list-models") && !this.named("--mode").some(({ value }) => value !== "text");
 	}
 
 	/** With `added` as the last options, and without the given `-e` values and extension flags. */

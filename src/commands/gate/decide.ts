@@ -1,5 +1,6 @@
 // Checks the set-up, and decides whether pi starts and with which extensions.
 import { resolve } from "node:path";
+import { fileURLToPath } from "node:url";
 import { outcomeOf } from "../../engine/pipeline.ts";
 import { registryAt, registryFile } from "../../engine/registries.ts";
 import { resolveSetting, type Setting } from "../../engine/setting.ts";
@@ -17,7 +18,7 @@ export async function decide(
 	pass: CacheEntry<Permit>,
 ): Promise<Permit | Refusal> {
 	const settingWith = (approve?: boolean): Promise<Setting> =>
-		resolveSetting({ ...options, agentDir: args.agentDir, approve });
+		resolveSetting({ ...options, asTyped: true, agentDir: args.agentDir, approve });
 	let setting = await settingWith(args.approve ?? options.approve);
 	const mustAsk = setting.project === "undecided" && (await hasCoreContract(setting));
 	if (mustAsk) {
@@ -36,7 +37,7 @@ export async function decide(
 	const configured = setting.project === "trusted" ? "all" : "user";
 	const outcome = await outcomeOf(
 		{ ...setting, installed: undefined },
-		{ paths: [...named.values()], configured, runsCode: true, isolated: false },
+		{ paths: [...named.values()], configured, runsCode: true, isolated: false, isStart: true },
 	);
 	const refusal = refuseBrokenCore(outcome) ?? (await refuseStrays(outcome, options));
 	if (refusal) return refusal;
@@ -51,7 +52,9 @@ export async function decide(
 
 /** The path of each `-e` value. pi reports a missing one itself. */
 function namedPaths({ cwd, workspace }: Setting, args: PiArguments): Map<string, string> {
-	const pairs = args.extensionPaths.map((value) => [value, resolve(cwd, expandHome(value))] as const);
+	const pairs = args.extensionPaths.map(
+		(value) => [value, resolve(cwd, value.startsWith("file://") ? fileURLToPath(value) : expandHome(value))] as const,
+	);
 	return new Map(pairs.filter(([, path]) => workspace.disk.exists(path)));
 }
 

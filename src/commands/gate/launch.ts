@@ -1,6 +1,7 @@
 // What the gate is asked, and what it answers.
 import type { CheckOptions } from "../../engine/options.ts";
 import type { Report } from "../../model/report.ts";
+import type { ForPreload, ForWatch } from "./handover.ts";
 
 export interface LaunchOptions
 	extends Pick<CheckOptions, "cwd" | "pi" | "approve" | "timeout" | "cache" | "onProgress"> {
@@ -30,6 +31,8 @@ export interface Launch {
 	notice?: string;
 	/** Whether a remembered pass stood in for the check. */
 	remembered: boolean;
+	/** For `pi remove`: call it once pi has exited with 0. It retires the contract, and may resolve to a line for the user. */
+	afterSuccess?: () => Promise<string | undefined>;
 }
 
 export interface Refusal {
@@ -38,14 +41,20 @@ export interface Refusal {
 	advice: string;
 	/** Holds only the findings that block the start. Absent where no check could be made. */
 	report?: Report;
+	/** The subcommand that is refused, where it is not a start. `advice` then holds the way around the check. */
+	subcommand?: string;
 }
 
 export type LaunchPlan = Launch | Refusal;
 
 /** What the check decided. It holds for any arguments that load the same extensions. */
-export interface Permit extends Pick<Launch, "extensions" | "leftOut" | "notice"> {
+export interface Permit extends Pick<Launch, "extensions" | "leftOut" | "notice" | "afterSuccess"> {
 	command: [string, ...string[]];
 	added: string[];
+	/** Absent where the gate does not load the watch. */
+	forWatch?: ForWatch;
+	/** Present where Node's preload leaves extensions out. */
+	forPreload?: ForPreload;
 	/** The user's `-e` values and flags that belong to what is left out. */
 	droppedPaths?: string[];
 	droppedFlags?: string[];

@@ -1,42 +1,55 @@
-// How pi is started once the gate lets it: the arguments that leave extensions out, and the notice.
+// How pi is started once the gate lets it: what leaves extensions out, and what the watch must know.
 
 import { hasTrust, type Setting } from "../../engine/setting.ts";
-import { extensionsWith, faultsOf, type Outcome } from "../../engine/verdict.ts";
-import { type Examined, enabledPaths, idsOf } from "../../model/extension.ts";
-import { isError, leavesOut } from "../../model/finding.ts";
+import { extensionsWith, type Outcome } from "../../engine/verdict.ts";
+import { type Examined, enabledPaths } from "../../model/extension.ts";
+import { leavesOut } from "../../model/finding.ts";
 import { isInside } from "../../platform/files.ts";
-import { NAME } from "../../platform/self.ts";
-import { oneLine } from "../../util/text.ts";
 import type { PiArguments } from "./arguments.ts";
 import type { Permit } from "./launch.ts";
+import { noticeOf } from "./notice.ts";
 
 /** `named` has the path of each of the user's `-e` values. */
 export function permitFor(outcome: Outcome, args: PiArguments, named: Map<string, string>): Permit {
 	const { setting, discovery, extensions } = outcome.facts;
-	const { host, project } = setting;
-	const leftOut = extensionsWith(outcome, leavesOut);
+	const { host, project, cwd } = setting;
+	// A package that the user has removed is only a note, and nothing to start without.
+	const leftOut = extensionsWith(outcome, (fault) => leavesOut(fault) && fault.severity !== "note");
 	const dropped = leftOut.flatMap(enabledPaths);
-	const survivors = discovery.entries.flatMap(({ path, enabled }) =>
-		enabled && !dropped.includes(path) ? [path] : [],
-	);
+	const survivors = enabledPaths(discovery).filter((path) => !dropped.includes(path));
 
-	// pi has no option to skip one extension, so it gets -ne and a list of all the others.
-	// A pi from before trust needs that list too, or it would load a project that is not trusted.
-	const mustList = dropped.length > 0 || (!hasTrust(host) && project !== "trusted" && project !== "none");
-	const holdsDropped = (path: string): boolean => dropped.some((entry) => isInside(path, entry));
-	const stillNamed = [...named.values()].filter((path) => !holdsDropped(path));
-	const unnamed = survivors.filter((entry) => !stillNamed.some((path) => isInside(path, entry)));
-	const list = mustList ? ["-ne", ...[...unnamed, ...discovery.builtIns].flatMap((path) => ["-e", path])] : [];
-
+	// A pi from before trust would load this project, and each one that the session moves to.
+	const mustKeepProjectOut = !hasTrust(host) && project !== "trusted" && project !== "none";
+	// A standalone binary takes no preload.
+	const isListed = mustKeepProjectOut || (dropped.length > 0 && !host.script);
+	const list = isListed ? listOf(survivors, dropped, discovery.builtIns, named) : undefined;
 	const keptFlags = flagsOf(extensions.filter((extension) => !leftOut.includes(extension)));
 	return {
 		command: host.command,
-		added: [...trustArguments(setting, args), ...list],
-		droppedPaths: [...named].filter(([, path]) => holdsDropped(path)).map(([value]) => value),
+		added: [...trustArguments(setting, args), ...(list?.added ?? [])],
+		droppedPaths: list?.droppedPaths,
 		droppedFlags: flagsOf(leftOut).filter((flag) => !keptFlags.includes(flag)),
+		forWatch: { isListed, untrusted: mustKeepProjectOut ? cwd : undefined },
+		forPreload: host.script && dropped.length > 0 && !isListed ? { script: host.script, paths: dropped } : undefined,
 		extensions: survivors,
 		leftOut: leftOut.map(({ id }) => id),
-		notice: noticeOf(outcome, leftOut, mustList && project === "undecided"),
+		notice: noticeOf(outcome, leftOut, isListed && project === "undecided"),
+	};
+}
+
+/** pi has no option to skip one extension, so it gets -ne and a list of all the others. */
+function listOf(
+	survivors: string[],
+	dropped: string[],
+	builtIns: string[],
+	named: Map<string, string>,
+): Pick<Permit, "added" | "droppedPaths"> {
+	const holdsDropped = (path: string): boolean => dropped.some((entry) => isInside(path, entry));
+	const stillNamed = [...named.values()].filter((path) => !holdsDropped(path));
+	const unnamed = survivors.filter((entry) => !stillNamed.some((path) => isInside(path, entry)));
+	return {
+		added: ["-ne", ...[...unnamed, ...builtIns].flatMap((path) => ["-e", path])],
+		droppedPaths: [...named].filter(([, path]) => holdsDropped(path)).map(([value]) => value),
 	};
 }
 
@@ -56,17 +69,4 @@ function flagsOf(extensions: Examined[]): string[] {
 	return capabilities
 		.filter((capability) => capability.startsWith("flag:"))
 		.map((capability) => capability.slice("flag:".length));
-}
-
-function noticeOf(outcome: Outcome, leftOut: Examined[], skipsProject: boolean): string | undefined {
-	const missing = leftOut.map(
-		(extension) => `${extension.id} (${faultsOf(outcome.faults, extension).find(leavesOut)?.code})`,
-	);
-	const faulty = extensionsWith(outcome, isError).filter((extension) => !leftOut.includes(extension));
-	const parts = [
-		missing.length > 0 && `Started without ${missing.join(", ")}.`,
-		skipsProject && "This project's extensions are not loaded, because it is not trusted yet.",
-		faulty.length > 0 && `${idsOf(faulty)} ${faulty.length > 1 ? "have" : "has"} errors on this pi.`,
-	].filter(Boolean);
-	return parts.length > 0 ? oneLine(`${parts.join(" ")} Run ${NAME} for details.`) : undefined;
 }

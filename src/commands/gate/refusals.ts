@@ -1,13 +1,14 @@
 // The reasons for which the gate does not start pi.
 
 import { extensionsWith, faultsOf, type Outcome } from "../../engine/verdict.ts";
+import { CONTRACT_CODES } from "../../model/codes/contract.ts";
 import { type Examined, failureModeOf, idsOf } from "../../model/extension.ts";
-import { isError, leavesOut, stopsPi } from "../../model/finding.ts";
+import { type Fault, isError, leavesOut, stopsPi } from "../../model/finding.ts";
 import type { Report } from "../../model/report.ts";
 import { oneLine, shorten } from "../../util/text.ts";
 import type { LaunchOptions, Refusal } from "./launch.ts";
 
-/** A core extension that is broken or unchecked, or an error of the whole set-up. */
+/** A core extension that is broken or unchecked, or contracts that do not hold together. */
 export function refuseBrokenCore(outcome: Outcome): Refusal | undefined {
 	const { facts, faults } = outcome;
 	if (facts.obstacle) return { start: false, ...facts.obstacle };
@@ -15,7 +16,7 @@ export function refuseBrokenCore(outcome: Outcome): Refusal | undefined {
 		(extension) =>
 			failureModeOf(extension) === "fatal" && (extension.unchecked || faultsOf(faults, extension).some(isError)),
 	);
-	if (broken.length === 0 && !faultsOf(faults, undefined).some(isError)) return undefined;
+	if (broken.length === 0 && !faultsOf(faults, undefined).some(breaksContracts)) return undefined;
 	const [settingsError] = facts.discovery.settingsErrors;
 	return {
 		start: false,
@@ -23,6 +24,11 @@ export function refuseBrokenCore(outcome: Outcome): Refusal | undefined {
 		advice: "Repair it, then start again.",
 		report: errorsOf(outcome.report, broken),
 	};
+}
+
+/** Any other error of the whole set-up does not keep pi from working. */
+function breaksContracts(fault: Fault): boolean {
+	return isError(fault) && fault.code in CONTRACT_CODES;
 }
 
 function causeOf(broken: Examined[]): string {
@@ -54,6 +60,8 @@ function errorsOf(report: Report, extensions: Examined[]): Report {
 	const ids = new Set<string | null>([null, ...extensions.map(({ id }) => id)]);
 	const errors = report.findings.filter(isError);
 	const needsOthers = errors.some(({ code, extension }) => code === "requirement-unmet" && ids.has(extension));
-	const findings = errors.filter((error) => ids.has(error.extension) || (needsOthers && leavesOut(error)));
+	const findings = errors.filter(
+		(error) => ids.has(error.extension) || (needsOthers && (leavesOut(error) || error.code === "capability-missing")),
+	);
 	return { ...report, findings };
 }

@@ -1,36 +1,40 @@
-// The starts that need no check: pi's subcommands, its help and version, -ne and --no-check.
+// The starts that need no check: pi's subcommands, its help, version and export, -ne and --no-check.
 // A broken set-up is repaired with these, so nothing in the set-up may stand in their way.
 
 import { hasTrust, locate } from "../../engine/setting.ts";
-import type { Host } from "../../model/host.ts";
+import { directCommand, type Host } from "../../model/host.ts";
 import { cached } from "../../platform/cached.ts";
 import { Disk } from "../../platform/disk.ts";
 import type { PiArguments } from "./arguments.ts";
-import type { LaunchOptions, Permit } from "./launch.ts";
+import type { LaunchOptions, Permit, Refusal } from "./launch.ts";
 
-/** Every pi has these. Others are read from its help. */
-const SUBCOMMANDS = ["install", "remove", "uninstall", "update", "list", "config"];
+/** Every pi has these, and `remove`. Others are read from its help. */
+const SUBCOMMANDS = ["install", "update", "list", "config"];
+
+const NO_EXTENSIONS = "-ne is given, so pi starts without its extensions, core ones included.";
 
 /** Undefined where the first argument turns out to be a message, and the start must be checked. */
 export async function passThrough(
 	options: LaunchOptions,
 	args: PiArguments,
 	isUnchecked: boolean,
-): Promise<Permit | undefined> {
-	const { host } = await locate({ ...options, agentDir: args.agentDir, approve: args.approve ?? options.approve });
+): Promise<Permit | Refusal | undefined> {
+	const approve = args.approve ?? options.approve;
+	const located = await locate({ ...options, asTyped: true, agentDir: args.agentDir, approve });
+	const { host } = located;
 	const word = args.firstWord;
 	const permit: Permit = { command: host.command, added: [], leftOut: [] };
-	if (args.asksForHelpOrVersion) return permit;
+	if (args.startsNoSession) return permit;
+	if (word === "remove" || word === "uninstall")
+		return { ...permit, afterSuccess: async () => (await import("./retire.ts")).retire(located, args) };
 	if (word && (SUBCOMMANDS.includes(word) || (await subcommandsOf(host, options.cache !== false)).includes(word)))
 		return permit;
 	if (!isUnchecked) return undefined;
 	const added = options.approve && args.approve === undefined && hasTrust(host) ? ["--approve"] : [];
-	return {
-		...permit,
-		added,
-		notice:
-			options.check === false ? undefined : "-ne is given, so pi starts without its extensions, core ones included.",
-	};
+	if (options.check === false) return { ...permit, added };
+	// The watch is off under -ne, and is there only to show the notice.
+	const forWatch = options.hasTerminal && args.isInteractive ? {} : undefined;
+	return { ...permit, added, notice: NO_EXTENSIONS, forWatch };
 }
 
 function subcommandsOf(host: Host, useCache: boolean): Promise<string[]> {
@@ -41,7 +45,7 @@ function subcommandsOf(host: Host, useCache: boolean): Promise<string[]> {
 			import("../../platform/run.ts"),
 			import("../../inputs/probe/environment.ts"),
 		]);
-		const [command, ...leading] = host.command;
+		const [command, ...leading] = directCommand(host);
 		const { stdout, stderr } = await withScratchFolder((scratch) =>
 			run(command, [...leading, "--offline", "-ne", "--help"], { ...scratchSurroundings(host, scratch), seconds: 60 }),
 		);

@@ -5,7 +5,7 @@ import type { BoundContract, Entry, Extension, PackageInfo } from "../../model/e
 import type { Disk } from "../../platform/disk.ts";
 import { isInside, relativePath } from "../../platform/files.ts";
 import { groupBy } from "../../util/lists.ts";
-import { contractPath, covers } from "../registry/covers.ts";
+import { contractPath, covers } from "../registry/place.ts";
 import { packageOf } from "./package.ts";
 
 /** The registries in `binding` must be met in full. The others only speak for the entries that are being checked. */

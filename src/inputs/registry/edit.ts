@@ -2,7 +2,7 @@
 import { existsSync, mkdirSync } from "node:fs";
 import { dirname } from "node:path";
 import type { Node } from "jsonc-parser";
-import type { Contract } from "../../model/contract.ts";
+import type { Contract, Ignore } from "../../model/contract.ts";
 import { CannotCheck, messageOf } from "../../model/errors.ts";
 import { readForEditing, writeAtomically } from "../../platform/files.ts";
 import { jsonc, parseRegistry } from "./read.ts";
@@ -23,6 +23,10 @@ export class RegistryText {
 		return this.text !== this.original;
 	}
 
+	get ids(): string[] {
+		return this.nodeAt(["extensions"])?.children?.map((contract) => jsonc.getNodeValue(contract).id) ?? [];
+	}
+
 	add(contract: Contract): void {
 		this.append(["extensions"], contract);
 	}
@@ -32,9 +36,18 @@ export class RegistryText {
 	}
 
 	set(index: number, field: keyof Contract, value: unknown): void {
-		const node = this.nodeAt(["extensions", index, field]);
-		if (node) this.splice(node.offset, node.offset + node.length, JSON.stringify(value));
-		else this.append(["extensions", index], value, field);
+		this.setField(["extensions", index], field, value);
+	}
+
+	/** The range of the whole registry. */
+	setPiRange(range: string): void {
+		this.setField([], "piRange", range);
+	}
+
+	addIgnore(index: number, ignore: Ignore): void {
+		const path = ["extensions", index, "ignore"];
+		if (this.nodeAt(path)) this.append(path, ignore);
+		else this.set(index, "ignore", [ignore]);
 	}
 
 	/** Makes a list hold `items`, by adding and removing single ones. */
@@ -48,6 +61,12 @@ export class RegistryText {
 		for (let position = current.length - 1; position >= 0; position--)
 			if (!items.includes(current[position] as string)) this.removeItem([...path, position]);
 		for (const item of items) if (!current.includes(item)) this.append(path, item);
+	}
+
+	private setField(path: Path, field: string, value: unknown): void {
+		const node = this.nodeAt([...path, field]);
+		if (node) this.splice(node.offset, node.offset + node.length, JSON.stringify(value));
+		else this.append(path, value, field);
 	}
 
 	private nodeAt(path: Path): Node | undefined {

@@ -18,6 +18,8 @@ const MOST_PROBLEMS_SHOWN = 10;
 /** `cwd` only shortens the path in messages. */
 export function readRegistry(disk: Disk, file: string, owner: RegistryOwner, cwd: string): Registry {
 	const shown = relativePath(cwd, file);
+	if (!disk.exists(file))
+		throw new CannotCheck(`${shown} is a link to nothing.`, "Restore the file that it points to, or remove the link.");
 	if (!disk.isFile(file))
 		throw new CannotCheck(`${shown} is a folder.`, "Remove it, then run `pi-contract-doctor sync`.");
 	if (disk.size(file) > LARGEST_MB * 2 ** 20)

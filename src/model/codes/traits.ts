@@ -16,6 +16,8 @@ export interface Traits {
 	isDated?: true;
 	/** The release is part of its fingerprint: one name can change more than once. */
 	isOnePerRelease?: true;
+	/** As a warning it foretells trouble, and the code still does its job. */
+	stillWorks?: true;
 	/** It names something that this pi lacks. */
 	namesAbsence?: true;
 }

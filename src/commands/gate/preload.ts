@@ -1,0 +1,34 @@
+// Node imports this before pi. It marks the extensions that are left out as switched off, and changes no setting.
+import { existsSync, realpathSync } from "node:fs";
+import nodeModule from "node:module";
+import { pathToFileURL } from "node:url";
+import { FOR_PRELOAD, type ForPreload } from "./handover.ts";
+
+type Resolve = (...args: unknown[]) => Promise<{ extensions: { path: string; enabled: boolean }[] }>;
+
+/** The package manager's methods that list the configured extensions, and those of `-e`. */
+const LISTINGS = ["resolve", "resolveExtensionSources"];
+
+async function leaveOut({ script, paths, nodeOptions }: ForPreload): Promise<void> {
+	const [, started = ""] = process.argv;
+	if (!existsSync(started) || realpathSync(started) !== realpathSync(script)) return;
+	// What pi starts must not inherit any of this.
+	delete process.env[FOR_PRELOAD];
+	if (nodeOptions === undefined) delete process.env.NODE_OPTIONS;
+	else process.env.NODE_OPTIONS = nodeOptions;
+
+	nodeModule.enableCompileCache?.();
+	// The index beside the script shares its classes, also where pi is bundled.
+	const { DefaultPackageManager } = await import(new URL("index.js", pathToFileURL(realpathSync(script))).href);
+	for (const name of LISTINGS) {
+		const original: Resolve = DefaultPackageManager.prototype[name];
+		DefaultPackageManager.prototype[name] = async function (...args: unknown[]) {
+			const resolved = await original.apply(this, args);
+			for (const entry of resolved.extensions) if (paths.includes(entry.path)) entry.enabled = false;
+			return resolved;
+		};
+	}
+}
+
+const given = process.env[FOR_PRELOAD];
+if (given) await leaveOut(JSON.parse(given));
