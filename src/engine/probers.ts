@@ -1,9 +1,10 @@
 // Starts the probe before anything else is even imported: pi's own start is the slowest step, and the rest hides behind it.
 import { mkdtempSync } from "node:fs";
 import { join } from "node:path";
-import { type Surroundings, scratchSurroundings } from "../inputs/probe/environment.ts";
+import { filesOf } from "../inputs/host/describe.ts";
+import { ownEnvironment, type Surroundings, scratchSurroundings } from "../inputs/probe/environment.ts";
 import { Probe } from "../inputs/probe/probe.ts";
-import { agentDirVariable, type Host } from "../model/host.ts";
+import type { Host } from "../model/host.ts";
 import { trimResults } from "../platform/cache-limits.ts";
 import { withScratchFolder } from "../platform/cleanup.ts";
 import type { Job } from "./job.ts";
@@ -23,6 +24,16 @@ export interface Prober {
 
 export type MakeProber = (host: Host, isolated: boolean, runsCode: boolean) => Prober;
 
+/** A probe that runs no extension gets a `quietFolder` to work in. */
+function ownSurroundings(
+	{ workspace, agentDir, options, cwd }: Setting,
+	host: Host,
+	quietFolder?: string,
+): Surroundings {
+	const env = ownEnvironment(workspace.disk, host, agentDir, options.offline);
+	return { cwd: quietFolder ?? cwd, env, sharesTerminal: !quietFolder };
+}
+
 /** `loader` is running already, where the job runs code in the user's own home. Every probe is stopped when `work` ends. */
 export function withProbers<T>(
 	setting: Setting,
@@ -33,12 +44,9 @@ export function withProbers<T>(
 		const started: Probe[] = [];
 		const prober = (host: Host, isolated: boolean, runsCode: boolean): Prober => {
 			const folder = mkdtempSync(join(scratch, "probe-"));
-			const env = setting.options.agentDir
-				? { ...process.env, [agentDirVariable(host)]: setting.agentDir }
-				: process.env;
-			const surroundings: Surroundings = isolated
+			const surroundings = isolated
 				? scratchSurroundings(host, folder)
-				: { cwd: runsCode ? setting.cwd : folder, env };
+				: ownSurroundings(setting, host, runsCode ? undefined : folder);
 			let probe: Probe | undefined;
 			const current = (): Probe => {
 				if (!probe?.isAlive) {
@@ -54,7 +62,7 @@ export function withProbers<T>(
 				probe?.stop();
 				surroundings.confine = await openSandbox({
 					scratch: folder,
-					readable: [host.path, ...readable],
+					readable: [...filesOf(host), ...readable],
 					hidden: [setting.agentDir],
 				});
 				return undefined;

@@ -1,13 +1,13 @@
 // Settles which pi to check against, and whether the project's code may run.
-import { resolve } from "node:path";
+import { parse, resolve } from "node:path";
 import lt from "semver/functions/lt.js";
 import valid from "semver/functions/valid.js";
 import { isExtensionPackage } from "../inputs/discovery/own-package.ts";
-import { dependencyOf, hostInFolder, identityOf } from "../inputs/host/describe.ts";
-import { hostNamed, hostOnPath, noPi } from "../inputs/host/locate.ts";
+import { dependencyOf, hostInFolder, identityOf, needsNewerNode, nodeVersionOf } from "../inputs/host/describe.ts";
+import { hostNamed, hostOnPath, isProjectCode, noPi, ohMyPiIsUnsupported } from "../inputs/host/locate.ts";
 import { agentDirOf, hasProjectExtensions, storedTrust } from "../inputs/host/trust.ts";
 import { CannotCheck } from "../model/errors.ts";
-import { FIRST_PI_WITH_TRUST, type Host, OLDEST_LOADABLE_PI, type Trust } from "../model/host.ts";
+import { FIRST_PI_WITH_TRUST, type Host, OH_MY_PI, OLDEST_LOADABLE_PI, type Trust } from "../model/host.ts";
 import type { Workspace } from "../platform/cached.ts";
 import { Disk } from "../platform/disk.ts";
 import type { CheckOptions } from "./options.ts";
@@ -17,10 +17,12 @@ export interface SettingOptions extends CheckOptions {
 	acceptsOldPi?: boolean;
 	/** Takes the pi that typing `pi` would start, and never the project's dependency in its place. */
 	asTyped?: boolean;
+	/** pi is given `--offline`, which its extensions can see. */
+	offline?: boolean;
 }
 
 export interface Setting {
-	options: CheckOptions;
+	options: SettingOptions;
 	workspace: Workspace;
 	cwd: string;
 	agentDir: string;
@@ -46,9 +48,12 @@ export async function locate(options: SettingOptions, standIn?: Host): Promise<L
 	const cwd = disk.real(resolve(options.cwd ?? "."));
 	const named = options.pi ? await hostNamed(workspace, options.pi, cwd, options.onProgress) : undefined;
 	// Trust is the answer of the user's own pi, never the target's.
-	const own =
-		named && !named.downloaded && options.approve !== undefined ? undefined : await hostOnPath(workspace, cwd);
-	const agentDir = agentDirOf(named ?? own ?? identityOf(undefined), cwd, options.agentDir);
+	const needsOwn = !named || named.downloaded || options.approve === undefined;
+	const typed = needsOwn ? await hostOnPath(workspace, cwd) : undefined;
+	// Volta's shim leads to a project's dependency, where there is one.
+	const own = typed && isProjectCode(cwd, typed.path) ? await hostOnPath(workspace, cwd, "pi", parse(cwd).root) : typed;
+	const user = named?.downloaded ? (own ?? named) : (named ?? own);
+	const agentDir = agentDirOf(user ?? identityOf(undefined), cwd, options.agentDir);
 	const given = options.approve ?? (own && !hasTrust(own) ? true : undefined);
 	let trust: Trust = "undecided";
 	let trustError: unknown;
@@ -62,15 +67,16 @@ export async function locate(options: SettingOptions, standIn?: Host): Promise<L
 	const dependency = dependencyOf(disk, cwd);
 	const projects = trust === "trusted" && dependency ? hostInFolder(disk, dependency) : undefined;
 	// A dependency that is too old to load is usually there for its types.
-	const prefersOwn = options.asTyped || (projects && isTooOld(projects));
-	const installed = prefersOwn ? (own ?? projects) : (projects ?? own);
+	const prefersTyped = options.asTyped || (projects && isTooOld(projects));
+	const allowed = trust === "trusted" ? typed : own;
+	const installed = prefersTyped ? (allowed ?? projects) : (projects ?? allowed);
 	const host = named ?? installed ?? standIn;
 	if (!host && dependency && trust !== "trusted")
 		throw new CannotCheck(
 			"The only pi here is the project's own dependency, and the project is not trusted.",
 			"Pass --approve to run it, or `--pi latest` to use a downloaded copy.",
 		);
-	if (!host) throw noPi();
+	if (!host) throw noPi(disk, cwd);
 	return {
 		options,
 		workspace,
@@ -86,6 +92,7 @@ export async function locate(options: SettingOptions, standIn?: Host): Promise<L
 export async function resolveSetting(options: SettingOptions, standIn?: Host): Promise<Setting> {
 	const { trust, trustError, ...located } = await locate(options, standIn);
 	const { host, workspace, cwd } = located;
+	if (host.name === OH_MY_PI) throw ohMyPiIsUnsupported();
 	if (trustError) throw trustError;
 	if (!valid(host.version) || (isTooOld(host) && !options.acceptsOldPi)) {
 		const { message, advice } = tooOld(host);
@@ -118,11 +125,9 @@ interface Obstacle {
 /** What keeps this pi from loading extensions here. */
 export function whyNotRun(host: Host): Obstacle | undefined {
 	if (isTooOld(host)) return tooOld(host);
-	// pi's `engines.node` is a plain lower bound.
-	const oldestNode = valid(/\d+\.\d+\.\d+/.exec(host.nodeRange ?? "")?.[0] ?? "");
-	if (!oldestNode || !lt(process.versions.node, oldestNode)) return undefined;
+	if (!needsNewerNode(host)) return undefined;
 	return {
-		message: `pi ${host.version} needs a newer Node (${host.nodeRange}), and this is ${process.version}, so only the static checks ran.`,
+		message: `pi ${host.version} needs a newer Node (${host.nodeRange}), and this is v${nodeVersionOf(host)}, so only the static checks ran.`,
 		advice: "Run the doctor on the Node that you run pi on.",
 	};
 }

@@ -4,8 +4,11 @@ export const PI_PACKAGE = "@earendil-works/pi-coding-agent";
 /** The name of the releases before `OLDEST_LOADABLE_PI`. */
 export const OLD_PI_PACKAGE = "@mariozechner/pi-coding-agent";
 export const OLDEST_LOADABLE_PI = "0.74.0";
+/** A fork that has gone its own way. */
+export const OH_MY_PI = "@oh-my-pi/pi-coding-agent";
 
 export const FIRST_PI_WITH_TRUST = "0.79.0";
+export const FIRST_PI_WITH_PROXY_SETTING = "0.79.5";
 
 export interface Host {
 	/** The package name, which differs in a fork. */

@@ -21,7 +21,18 @@ export async function become(
 		// Node 22 and 24 call it experimental, in a warning that would reach the user.
 		process.removeAllListeners("warning");
 		process.execve(command, [command, ...args], process.env);
-	} else await runAsChild(command, args);
+	} else await runAsChild(...(await aroundCmd(command, args)));
+}
+
+/** Windows runs a batch file through cmd, which ends an argument at a line break and acts on `&` and `%`. */
+async function aroundCmd(command: string, args: string[]): Promise<[string, string[]]> {
+	const isPlain = args.every((arg) => /^[\w .,:=@/\\-]{0,500}$/.test(arg));
+	if (!/\.(cmd|bat)$/i.test(command) || isPlain) return [command, args];
+	const { ask } = await import("./launcher.ts");
+	const [first] = ask({ command: [command, "--version"], cwd: process.cwd() }).started;
+	if (!first) return cannotStart(command, "cmd would damage an argument. Put the prompt in a file, and pass @FILE.");
+	Object.assign(process.env, first.env);
+	return [first.runtime, [...(first.script ? [first.script] : []), ...first.args.slice(0, -1), ...args]];
 }
 
 async function runAsChild(command: string, args: string[]): Promise<void> {
@@ -31,13 +42,15 @@ async function runAsChild(command: string, args: string[]): Promise<void> {
 	// A terminal sends Ctrl-C to the child too, and it must not get it twice.
 	for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"] as const)
 		process.on(signal, () => (signal === "SIGINT" && isatty(0) ? undefined : child.kill(signal)));
-	child.on("error", (error) => {
-		process.stderr.write(`Could not start ${command}: ${error.message}\n`);
-		process.exit(2);
-	});
+	child.on("error", (error) => cannotStart(command, error.message));
 	child.on("exit", (code, signal) => {
 		if (!signal) process.exit(code ?? 1);
 		process.removeAllListeners(signal);
 		process.kill(process.pid, signal);
 	});
+}
+
+function cannotStart(command: string, cause: string): never {
+	process.stderr.write(`Could not start ${command}: ${cause}\n`);
+	process.exit(2);
 }

@@ -1,12 +1,21 @@
 // Tells cheaply whether files have changed.
 import { type BigIntStats, readdirSync, realpathSync, statSync } from "node:fs";
+import { ask, destinationOf, type Question } from "./launcher.ts";
 
-/** Stamps by path. A path that ends in `/` stands for the names in that folder, and one in `PLACE` for where a file is. */
+/**
+ * Stamps by path. A path that ends in `/` stands for the names in that folder, and one in `PLACE` for where a file is.
+ * A `questionKey` stands for where a launcher leads.
+ */
 export type Stamps = Record<string, string>;
 
 const ABSENT = "absent";
 /** No real path holds this character. */
 export const PLACE = "\0";
+const QUESTION = "\0?";
+
+export function questionKey(question: Question): string {
+	return QUESTION + JSON.stringify(question);
+}
 
 function stat(path: string): BigIntStats | undefined {
 	try {
@@ -18,6 +27,7 @@ function stat(path: string): BigIntStats | undefined {
 }
 
 export function stampOf(path: string): string {
+	if (path.startsWith(QUESTION)) return destinationOf(ask(JSON.parse(path.slice(QUESTION.length))));
 	if (path.endsWith(PLACE)) return placeOf(path.slice(0, -1));
 	const stats = stat(path);
 	if (!stats) return ABSENT;

@@ -1,5 +1,6 @@
 // Reads what a pi install says about itself.
 import { basename, join } from "node:path";
+import lt from "semver/functions/lt.js";
 import { type Host, OLD_PI_PACKAGE, PI_PACKAGE } from "../../model/host.ts";
 import type { Disk } from "../../platform/disk.ts";
 import { findPackage, type Manifest, manifestIn } from "../../platform/packages.ts";
@@ -28,4 +29,22 @@ export function hostInFolder(disk: Disk, folder: string): Host | undefined {
 /** The pi that code in `folder` depends on, under either of its names. */
 export function dependencyOf(disk: Disk, folder: string): string | undefined {
 	return findPackage(disk, folder, PI_PACKAGE) ?? findPackage(disk, folder, OLD_PI_PACKAGE);
+}
+
+/** Undefined where Bun runs it. */
+export function nodeVersionOf({ runtime }: Host): string | undefined {
+	return runtime ? runtime.nodeVersion : process.versions.node;
+}
+
+/** pi's `engines.node` is a plain lower bound. */
+export function needsNewerNode(host: Host): boolean {
+	const [oldest, present] = [/\d+\.\d+\.\d+/.exec(host.nodeRange ?? "")?.[0], nodeVersionOf(host)];
+	return !!oldest && !!present && lt(present, oldest);
+}
+
+/** What this pi reads of its own as it runs. A binary has its themes and its package.json beside it. */
+export function filesOf({ path, script, runtime }: Host): string[] {
+	const beside = ["package.json", "theme", "assets", "export-html", "photon_rs_bg.wasm"];
+	const own = script ? [path] : [path, ...beside.map((name) => join(path, "..", name))];
+	return runtime ? [...own, runtime.path, join(runtime.path, "../../lib")] : own;
 }

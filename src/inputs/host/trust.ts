@@ -7,13 +7,15 @@ import { agentDirVariable, type Host, type Trust } from "../../model/host.ts";
 import type { Disk } from "../../platform/disk.ts";
 import { upwards } from "../../platform/files.ts";
 
-type Identity = Pick<Host, "appName" | "configDir">;
+type Identity = Pick<Host, "appName" | "configDir" | "variables">;
 
 export function expandHome(path: string): string {
 	return path.replace(/^~(?=$|[\\/])/, homedir());
 }
 
-export function agentDirOf(host: Identity, cwd: string, given = process.env[agentDirVariable(host)]): string {
+export function agentDirOf(host: Identity, cwd: string, option?: string): string {
+	const variable = agentDirVariable(host);
+	const given = option ?? host.variables?.get(variable) ?? process.env[variable];
 	return given ? resolve(cwd, expandHome(given)) : join(homedir(), host.configDir, "agent");
 }
 

@@ -33,7 +33,7 @@ export async function loadInProbe(request: LoadRequest, nextProbe: () => Probe):
 			load.failure ??= { kind: kind === "out-of-memory" ? "exited" : kind, message };
 			loads.set(path, load);
 		} finally {
-			probe.stop();
+			await probe.close();
 		}
 	}
 	return [...loads.values()].map((load) => ({ ...load, failure: load.failure ?? strays.get(load.path) }));

@@ -5,6 +5,26 @@ import type { Inspection } from "../../model/inspection.ts";
 
 export const CHANNEL = 3;
 
+/** The variable that names the probe's `Lifeline`. It also marks each process that the probe starts. */
+export const LIFELINE = "PI_CONTRACT_DOCTOR_PROBE";
+/** How long the extensions' exit handlers get. */
+export const LEAVE_SECONDS = 2;
+
+/** A JSON file. The probe reads it as it starts, and leaves when it is removed. */
+export interface Lifeline {
+	terminal?: Terminal;
+	/** The doctor's process id. */
+	doctor?: number;
+	leadsGroup: boolean;
+}
+
+export interface Terminal {
+	/** Those of 0, 1 and 2 that are a terminal for the doctor. */
+	descriptors: number[];
+	columns: number;
+	rows: number;
+}
+
 export interface DiscoverRequest {
 	cwd: string;
 	agentDir: string;

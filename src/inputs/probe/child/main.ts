@@ -1,4 +1,4 @@
-// The probe's process for a pi that Node runs. Its argument is the script that `pi` starts.
+// The probe's process for a pi that has a script. Its argument is that script.
 import nodeModule from "node:module";
 import { pathToFileURL } from "node:url";
 
@@ -6,8 +6,27 @@ import { pathToFileURL } from "node:url";
 nodeModule.enableCompileCache?.();
 // Extensions find pi through the script's path, as they do in a real start.
 process.argv.splice(1, 1);
-const [pi, { serve }] = await Promise.all([
-	import(new URL("index.js", pathToFileURL(process.argv[1] ?? "")).href),
-	import("./serve.ts"),
-]);
+const script = pathToFileURL(process.argv[1] ?? "");
+const [pi, { serve }] = await Promise.all([import(new URL("index.js", script).href), import("./serve.ts")]);
+await setUpAsPiDoes();
 await serve(pi);
+
+/**
+ * pi's script sets variables, the title and the proxy, in another way in each release, and then calls
+ * `main(process.argv…)`. So it is run, and stopped where it asks for its arguments.
+ */
+async function setUpAsPiDoes(): Promise<void> {
+	const { argv } = process;
+	const stop = new Error("pi is set up.");
+	const get = (): never => {
+		throw stop;
+	};
+	Object.defineProperty(process, "argv", { get, configurable: true });
+	try {
+		await import(script.href);
+	} catch (error) {
+		if (error !== stop) throw error;
+	} finally {
+		Object.defineProperty(process, "argv", { value: argv, writable: true });
+	}
+}

@@ -3,13 +3,17 @@ import { messageOf } from "../../../model/errors.ts";
 import type { Command } from "../protocol.ts";
 import { receive, send } from "./channel.ts";
 import { discover } from "./discover.ts";
+import { leave, leaveWhenUnwanted, lifeline, trackChildren } from "./leave.ts";
 import { load } from "./load.ts";
 import type { Pi } from "./pi.ts";
 
 async function perform(pi: Pi, command: Command): Promise<unknown> {
 	if (command.task === "discover") return discover(pi, command.request);
-	if (command.task === "load") return load(pi, command.request);
-	return (await import("./inspect.ts")).inspect(pi, command.request);
+	if (command.task === "inspect") return (await import("./inspect.ts")).inspect(pi, command.request);
+	trackChildren();
+	leaveWhenUnwanted();
+	if (lifeline.terminal) (await import("./terminal.ts")).imitate(lifeline.terminal);
+	return load(pi, command.request);
 }
 
 export async function serve(pi: Pi): Promise<void> {
@@ -21,7 +25,6 @@ export async function serve(pi: Pi): Promise<void> {
 			);
 		}
 	} finally {
-		// The doctor was killed and cannot clean up. Extensions' exit handlers must not run either.
-		process.kill(process.platform === "win32" ? process.pid : -process.pid, "SIGKILL");
+		leave();
 	}
 }

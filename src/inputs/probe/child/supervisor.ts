@@ -1,7 +1,5 @@
 // Charges an exit, a hang or a stray throw to the extension that caused it, and keeps the probe alive for the others.
 import { AsyncLocalStorage } from "node:async_hooks";
-import type { ChildProcess } from "node:child_process";
-import { subscribe } from "node:diagnostics_channel";
 import { messageOf } from "../../../model/errors.ts";
 import type { Failure } from "../../../model/extension.ts";
 import { send } from "./channel.ts";
@@ -29,11 +27,6 @@ export class Supervisor {
 		process.on("beforeExit", () =>
 			this.current?.finish({ kind: "hung", message: "It waits for something that can never happen." }),
 		);
-		// A child in a process group of its own would outlive the probe's.
-		subscribe("child_process", (message) => {
-			const child = (message as { process: ChildProcess }).process;
-			process.nextTick(() => child.pid && send({ event: "spawned", pid: child.pid }));
-		});
 		this.keepCaughtErrors();
 	}
 
