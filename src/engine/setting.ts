@@ -101,7 +101,8 @@ export async function resolveSetting(options: SettingOptions, standIn?: Host): P
 	return {
 		...located,
 		project: hasProjectExtensions(workspace.disk, host, cwd) ? trust : "none",
-		ownPackage: !options.paths?.length && isExtensionPackage(workspace.disk, cwd) ? trust : undefined,
+		ownPackage:
+			!options.paths?.length && !options.onlyLoaded && isExtensionPackage(workspace.disk, cwd) ? trust : undefined,
 	};
 }
 
