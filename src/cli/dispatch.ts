@@ -10,6 +10,7 @@ const COMMANDS: Record<Command, () => Promise<{ main(invocation: Invocation): Pr
 	compare: () => import("./compare.ts"),
 	range: () => import("./range.ts"),
 	fix: () => import("./fix.ts"),
+	accept: () => import("./accept.ts"),
 	explain: () => import("./explain.ts"),
 	cache: () => import("./cache.ts"),
 };

@@ -54,6 +54,13 @@ export const USAGE = {
 	compare: ["<pi> [path…]", "What would change on that pi?", JUDGING, 1, Infinity],
 	range: ["[path…]", "Which pi releases does it work on?", [...REPORTING, "write"], 0, Infinity],
 	fix: ["[path…]", "Show, or apply, the mechanical migrations", [...REPORTING, "strict", "write"], 0, Infinity],
+	accept: [
+		"<fingerprint> [path…]",
+		"Accept a finding, with an ignore in its contract",
+		[...LOADING, "static", "types", "exercise", "profile", "reason", "json"],
+		1,
+		Infinity,
+	],
 	explain: ["<code or name>", "What a finding means, or an API's history", ["no-cache", "json"], 1, 1],
 	cache: ["", "Where the cache is and how large", ["clear", "json"], 0, 0],
 } satisfies Record<string, [string, string, readonly Option[], number, number]>;

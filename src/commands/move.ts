@@ -35,16 +35,16 @@ export async function destination({ workspace, cwd, options }: Setting, spec: st
 export function checkBefore(setting: Setting, to: Host): Promise<Outcome> {
 	// A later pi finds the packages of one that is too old to be asked.
 	const installed = isTooOld(setting.host) ? to : setting.installed;
-	return outcomeOf({ ...setting, installed }, { ...jobOf(setting), isolated: true, loadedElsewhere: [] });
+	return outcomeOf({ ...setting, installed }, { ...jobOf(setting), isolated: true, notExcused: [] });
 }
 
 /** The same extensions on `host`, but for what `changes` replaces. */
 export function checkAfter({ facts }: Outcome, host: Host, changes: Partial<Job> = {}): Promise<Outcome> {
 	const loads = facts.extensions.flatMap((extension) => extension.loads ?? []);
-	const loadedElsewhere = loads.filter(({ failure }) => !failure).map(({ path }) => path);
+	const notExcused = loads.filter(({ failure }) => !failure).map(({ path }) => path);
 	return outcomeOf(
 		{ ...facts.setting, host, installed: undefined },
-		{ ...facts.job, isolated: true, discovery: facts.discovery, loadedElsewhere, ...changes },
+		{ ...facts.job, isolated: true, discovery: facts.discovery, notExcused, ...changes },
 	);
 }
 

@@ -20,8 +20,11 @@ export interface Job {
 	discovery?: Discovery;
 	/** The packages among them that the user has not installed. Their code runs only in the sandbox. */
 	uninstalled?: Uninstalled[];
-	/** Given where pi releases are compared: the entries that the other one loaded, in the same surroundings. */
-	loadedElsewhere?: string[];
+	/**
+	 * Given where a failure that the scratch surroundings could explain is doubt. It lists the entries without that
+	 * excuse, such as those that another pi loaded in the same surroundings.
+	 */
+	notExcused?: string[];
 }
 
 export interface Uninstalled {

@@ -33,7 +33,7 @@ export async function loadIsolated(
 	const inOrder = loaded.flatMap(enabledPaths);
 	assignLoads(loaded, await loadWith(setting, loader, inOrder));
 
-	if (!job.loadedElsewhere && installed && installed.version !== host.version && canRun(installed))
+	if (!job.notExcused && installed && installed.version !== host.version && canRun(installed))
 		await excuseSharedFailures(setting, own, installed, prober);
 	const doubts = loaded.flatMap((extension) => excuseSurroundings(workspace.disk, job, extension));
 	if (loaded.length === extensions.length) return doubts;

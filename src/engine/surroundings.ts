@@ -31,16 +31,13 @@ export function readableFor(extensions: Examined[]): string[] {
 	);
 }
 
-/**
- * Marks the failures that no network, home, key or install script could explain as well as a fault could.
- * An entry that another pi loaded in the same surroundings has no such excuse.
- */
+/** Marks as doubt a failure that the lack of a network, a home, a key or an install script could explain. */
 export function excuseSurroundings(disk: Disk, job: Job, extension: Examined): Skipped[] {
 	const uninstalled = uninstalledOf(job, extension);
-	if (!uninstalled && !job.loadedElsewhere) return [];
+	if (!uninstalled && !job.notExcused) return [];
 	const lacksScripts = !!uninstalled?.lacksScripts;
 	const isExplainable = ({ path, failure }: Load): boolean => {
-		if (job.loadedElsewhere?.includes(path) || WRONG_CODE.test(failure?.message ?? "")) return false;
+		if (job.notExcused?.includes(path) || WRONG_CODE.test(failure?.message ?? "")) return false;
 		if (lacksScripts) return true;
 		if (MISSING_MODULE.test(failure?.message ?? "") && hasUnresolvedImport(extension)) return false;
 		return canLookAround(disk, extension);

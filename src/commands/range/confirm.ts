@@ -52,7 +52,7 @@ async function load(
 	const entries = extensions.flatMap((extension) => extension.entries);
 	const { facts, faults } = await outcomeOf(
 		{ ...setting, host, installed: undefined, options: { ...options, static: false } },
-		{ ...job, runsCode: true, discovery: { ...discovery, entries }, loadedElsewhere: [] },
+		{ ...job, runsCode: true, discovery: { ...discovery, entries }, notExcused: [] },
 	);
 	if (facts.obstacle) throw new CannotCheck(facts.obstacle.message, facts.obstacle.advice);
 	for (const extension of extensions) {
