@@ -26,13 +26,21 @@ export interface Host {
 	configDir: string;
 	nodeRange?: string;
 	/** The Node, or Bun, that pi's launcher runs the script with. Absent where that is the doctor's own. */
-	runtime?: { path: string; nodeVersion?: string };
+	runtime?: Runtime;
 	/** The variables that pi's launcher sets. They can hold secrets, and a map stays out of any JSON. */
 	variables?: Map<string, string>;
 	/** Whether the doctor installed it, rather than the user. */
 	downloaded?: boolean;
 	/** Absent where it cannot be told, as for a source checkout, and for a downloaded pi. */
 	installation?: Installation;
+}
+
+export interface Runtime {
+	path: string;
+	/** Absent for Bun. */
+	nodeVersion?: string;
+	/** Whether the launcher lets `NODE_OPTIONS` through. */
+	keepsOptions: boolean;
 }
 
 /** What put a pi where it is, and so what can replace it. */
@@ -63,6 +71,11 @@ export interface BuiltIns {
 /** Starts this pi itself. `host.command` may be a launcher, which needs the user's own home. */
 export function directCommand({ script, path, runtime }: Host): [string, ...string[]] {
 	return script ? [runtime?.path ?? process.execPath, script] : [path];
+}
+
+/** Whether a module that `NODE_OPTIONS` names runs inside this pi. */
+export function takesNodePreload({ script, runtime }: Host): boolean {
+	return !!script && (!runtime || (!!runtime.nodeVersion && runtime.keepsOptions));
 }
 
 /** The variable that moves the agent folder. */

@@ -7,9 +7,6 @@ export const NAME = "pi-contract-doctor";
 /** Set while the doctor asks an executable for its version. If that is a wrapper around the doctor, it must not answer. */
 export const IDENTIFYING = "PI_CONTRACT_DOCTOR_IDENTIFYING";
 
-/** Carries the gate's notice to the extension that shows it on pi's screen. */
-export const NOTICE = "PI_CONTRACT_DOCTOR_NOTICE";
-
 /** The path of a file that ships with the package. */
 export function ownFile(path: string): string {
 	return fileURLToPath(new URL(`../../${path}`, import.meta.url));

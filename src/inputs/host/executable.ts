@@ -92,13 +92,14 @@ async function hostBehind(
 ): Promise<Host | undefined> {
 	const { disk } = workspace;
 	for (const started of answer.started.toReversed()) {
-		const { runtime, nodeVersion, script } = started;
+		const { runtime, nodeVersion, script, args } = started;
 		const scripted = script ? hostAround(disk, disk.real(script)) : undefined;
 		const host = scripted ?? (script || nodeVersion ? undefined : await binaryAt(workspace, runtime, executable, cwd));
 		if (!host) continue;
 		watchRuntime(disk, started);
 		const variables = new Map(Object.entries(started.env as Record<string, string>));
-		return { ...host, variables, runtime: scripted && { path: runtime, nodeVersion } };
+		const keepsOptions = !args.includes(ownFile(SPY));
+		return { ...host, variables, runtime: scripted && { path: runtime, nodeVersion, keepsOptions } };
 	}
 	// It would not show its way, so it stands for a binary itself. A shim is told apart only by the name of its link.
 	return versionIn(answer) ? binaryAt(workspace, executable.command.at(-1) as string, executable, cwd) : undefined;

@@ -3,6 +3,7 @@ import { readFileSync } from "node:fs";
 import type { Duplex } from "node:stream";
 import type { Host } from "../../model/host.ts";
 import { atTheLatestOnExit } from "../../platform/cleanup.ts";
+import { errorLineIn } from "../../util/stderr.ts";
 import type { Surroundings } from "./environment.ts";
 import { ProbeProcess } from "./process.ts";
 import { CHANNEL, type Message, type Tasks } from "./protocol.ts";
@@ -87,7 +88,7 @@ export class Probe {
 		});
 		child.on("error", (error) => this.end(new ProbeEnded("exited", error.message)));
 		child.on("exit", (code, signal) => {
-			const cause = /^.*\b(\w*Error|FATAL ERROR)\b.*$/m.exec(this.stderr.replace(/^\s*throw .*$/gm, ""))?.[0].trim();
+			const cause = errorLineIn(this.stderr);
 			const how = signal ? `was killed by ${signal}` : `exited with code ${code}`;
 			const kind = /heap out of memory/.test(this.stderr) ? "out-of-memory" : "exited";
 			// Its last messages may still be in the pipe.
