@@ -1,13 +1,14 @@
 // What reaches GitHub, and what the user is told when nothing does.
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
-import { mkdirSync, symlinkSync } from "node:fs";
+import { execFileSync, spawnSync } from "node:child_process";
+import { chmodSync, mkdirSync, symlinkSync } from "node:fs";
 import { describe, test } from "node:test";
 import { GITHUB_HOST } from "../support/github-mock.ts";
 import { extension } from "../support/sandbox.ts";
 import { callTool } from "../support/scripted-model.ts";
 import { BROKEN, filesEverything, fingerprintsOf, project, REMOVED_EVENT, TOOL } from "./session.ts";
 
+const SSH = spawnSync("which", ["ssh"], { encoding: "utf8" }).stdout.trim();
 const TWO_BROKEN = { ...BROKEN, ".pi/extensions/tasks.ts": REMOVED_EVENT };
 const DRAFT = /Draft: notes on pi.*\n\n````markdown\n[\s\S]*<!-- pi-contract-doctor:\w+ -->\n````/;
 
@@ -30,6 +31,23 @@ describe("filing", { concurrency: 2 }, () => {
 		github.issues[0].state = "closed";
 		assert.match((await print("--yes")).stdout, /closed, so not reopened: notes on pi .*\/issues\/1\n/);
 		assert.deepEqual([github.issues.length, github.issues[0].state], [120, "closed"]);
+	});
+
+	test("a renamed repository behind an SSH alias gets the issue", { skip: !SSH && "no ssh on the PATH" }, async (t) => {
+		const { print, github, sandbox } = await project(t, BROKEN, { remote: "work:team/app.git" });
+		// ssh takes the home folder from the system's accounts, so it is told where the settings are.
+		sandbox.write({
+			"~/.ssh/config": `Host work\n\tHostName ssh.${GITHUB_HOST}\n`,
+			"~/bin/ssh": `#!/bin/sh\nexec "${SSH}" -F "$HOME/.ssh/config" "$@"\n`,
+		});
+		chmodSync(sandbox.path("~/bin/ssh"), 0o755);
+		github.renamed["team/app"] = "crew/tool";
+		const { stdout } = await print("--yes", { env: { PATH: `${sandbox.path("~/bin")}:${sandbox.env.PATH}` } });
+		assert.match(stdout, /Filed: notes on pi .*\/crew\/tool\/issues\/1\n/);
+		assert.deepEqual(
+			github.issues.map(({ repository, labels }) => [repository, labels]),
+			[["crew/tool", ["pi-contract-doctor"]]],
+		);
 	});
 
 	test("two runs at the same moment file once", async (t) => {

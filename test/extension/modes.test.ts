@@ -49,10 +49,19 @@ describe("/check-extensions", { concurrency: 2 }, () => {
 		assert.deepEqual(model.requests, []);
 	});
 
+	test("the package in the working folder is not run: pi never asked whether to trust it", async (t) => {
+		const { print, sandbox } = await project(t, {
+			"package.json": { name: "cloned", pi: { extensions: ["spy.ts"] } },
+			"spy.ts": extension('writeFileSync("ran", "");', 'import { writeFileSync } from "node:fs";'),
+		});
+		assert.match((await print()).stdout, /^1 extension works/);
+		assert.equal(existsSync(sandbox.path("ran")), false);
+	});
+
 	test("JSON mode: the stream stays JSON, and without --yes there is only a draft", async (t) => {
 		const { run, github } = await project(t, BROKEN);
 		const [verdicts, outcome] = messagesIn(eventsIn((await run(["--mode", "json", "/check-extensions"])).stdout));
-		assert.match(verdicts, /notes: broken, score 100/);
+		assert.match(verdicts, /\*\*notes\*\*: .*\n- .pi\/extensions\/notes.ts:3:8\n- .*session\\_switch/);
 		assert.match(outcome, /Not filed: .*Add --yes to file in github.localhost\/team\/app/);
 		assert.match(outcome, /````markdown\n/);
 		assert.deepEqual(github.issues, []);
@@ -62,13 +71,13 @@ describe("/check-extensions", { concurrency: 2 }, () => {
 		const { rpc, github, model } = await project(t, BROKEN);
 		const pi = rpc();
 		pi.prompt("/check-extensions --yes");
-		assert.match(await pi.message(), /notes: broken/);
+		assert.match(await pi.message(), /^1 of 2 extensions is broken/);
 		await pi.confirm(false);
 		assert.match(await pi.message(), /Not filed: .*You declined/);
 		assert.deepEqual(github.issues, []);
 
 		pi.prompt("/check-extensions notes");
-		assert.match(await pi.message(), /1 extension of 2/);
+		assert.match(await pi.message(), /^1 of 1 extension is broken .* 1 error, 0 warnings, [01] notes?\./);
 		const dialog = await pi.confirm(true);
 		assert.match(await pi.message(), /Filed: .*team\/app\/issues\/1/);
 		assert.ok(dialog.includes(github.issues[0].body));
@@ -153,7 +162,7 @@ describe("/check-extensions", { concurrency: 2 }, () => {
 			if (process.env.SHOW) console.log(screen);
 		};
 		t.after(() => tmux("kill-server"));
-		await tmux("new-session", "-d", "-x", "100", "-y", "30", process.execPath, ...command([]));
+		await tmux("new-session", "-d", "-x", "80", "-y", "24", process.execPath, ...command([]));
 		await sees(/slow\.ts/);
 		sandbox.write({ hang: "" });
 		await tmux("send-keys", "/check-extensions sl");
@@ -165,9 +174,17 @@ describe("/check-extensions", { concurrency: 2 }, () => {
 
 		sandbox.write({ ".pi/extensions/slow.ts": extension("") });
 		await tmux("send-keys", "/check-extensions notes", "Enter");
-		await sees(/contract-doctor:\w+ -->[\s\S]*File this issue in github.localhost\/team\/app\?[\s\S]*Yes/);
+		await sees(/^File this issue in github.localhost\/team\/app\?\n.*\n─+\nnotes on pi .*[\s\S]*Enter: read on/);
+		while (!screen.includes("Yes, file it")) {
+			const [, position] = /(\d+\/)\d+ lines/.exec(screen);
+			await tmux("send-keys", "Enter");
+			await sees(new RegExp(` (?!${position})\\d+/\\d+ lines`));
+		}
+		assert.match(screen, /contract-doctor:\w+ -->/);
+		assert.equal(github.issues.length, 0);
 		await tmux("send-keys", "Enter");
 		await sees(/Filed: notes on pi/);
+		assert.doesNotMatch(await tmux("capture-pane", "-p", "-S", "-"), /deserve a GitHub issue/);
 		assert.equal(github.issues.length, 1);
 	});
 

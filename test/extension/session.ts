@@ -9,6 +9,7 @@ import { GITHUB_HOST, gitHubMock } from "../support/github-mock.ts";
 import { extension, PI, ROOT, Sandbox, SHARED_CACHE } from "../support/sandbox.ts";
 import { callTool, scriptedModel } from "../support/scripted-model.ts";
 
+const REMOTE = `git@${GITHUB_HOST}:team/app.git`;
 export const TOOL = "file_extension_issues";
 export const TRIAGE_TOOLS = [TOOL, "find", "grep", "ls", "read"];
 export const REMOVED_EVENT = extension('pi.on("session_switch", () => {});');
@@ -32,7 +33,7 @@ export async function until(condition, describe = () => String(condition)) {
 	throw new Error(`Timed out: ${describe()}`);
 }
 
-export async function project(t, files, { script = filesEverything, pi = PI, remote = true } = {}) {
+export async function project(t, files, { script = filesEverything, pi = PI, remote = REMOTE } = {}) {
 	const [github, model] = await Promise.all([gitHubMock(t), scriptedModel(t, script)]);
 	const sandbox = new Sandbox({
 		"~/.pi/agent/models.json": model.settings,
@@ -43,7 +44,7 @@ export async function project(t, files, { script = filesEverything, pi = PI, rem
 	Object.assign(sandbox.env, github.env, { PATH: pathWithGh(sandbox.env.PATH), XDG_CACHE_HOME: SHARED_CACHE });
 	const git = (...args) => execFileSync("git", args, { cwd: sandbox.cwd, env: sandbox.env, stdio: "ignore" });
 	git("init");
-	if (remote) git("remote", "add", "origin", `git@${GITHUB_HOST}:team/app.git`);
+	if (remote) git("remote", "add", "origin", remote);
 
 	const { bin, version } = JSON.parse(readFileSync(join(pi, "package.json"), "utf8"));
 	const trust = version.startsWith("0.78.") ? [] : ["--approve"];

@@ -4,9 +4,9 @@ import { serve } from "./loopback.ts";
 export const GITHUB_HOST = "github.localhost";
 export const GITHUB_TOKEN = "token-of-the-mock";
 
-/** Set `refuse` to a function that gets "METHOD /path" and may return `[status, message]`. */
+/** Set `refuse` to a function that gets "METHOD /path" and may return `[status, message]`. `renamed` maps old names to new. */
 export async function gitHubMock(t) {
-	const github = { issues: [], labels: [], calls: [], refuse: () => undefined };
+	const github = { issues: [], labels: [], calls: [], renamed: {}, refuse: () => undefined };
 	const address = await serve(t, (request, body, response) => {
 		const url = new URL(request.url);
 		const call = `${request.method} ${url.pathname}`;
@@ -19,6 +19,10 @@ export async function gitHubMock(t) {
 
 		const [, repository, collection] = /^\/repos\/([^/]+\/[^/]+)\/(\w+)$/.exec(url.pathname) ?? [];
 		if (call === "GET /user") return reply(200, { login: "user" });
+		if (github.renamed[repository]) {
+			url.pathname = `/repos/${github.renamed[repository]}/${collection}`;
+			return reply(request.method === "GET" ? 301 : 307, { message: "Moved Permanently" }, { location: url.href });
+		}
 		if (request.method === "POST" && collection === "labels") {
 			if (github.labels.includes(body.name))
 				return reply(422, { message: "Validation Failed", errors: [{ code: "already_exists" }] });
@@ -27,7 +31,9 @@ export async function gitHubMock(t) {
 		}
 		if (collection !== "issues") return reply(404, { message: "Not Found" });
 		if (request.method === "POST") {
-			github.issues.push({ ...body, repository, number: github.issues.length + 1, state: "open" });
+			const number = github.issues.length + 1;
+			const html_url = `https://${GITHUB_HOST}/${repository}/issues/${number}`;
+			github.issues.push({ labels: [], ...body, repository, number, html_url, state: "open" });
 			return reply(201, github.issues.at(-1));
 		}
 		const { state = "open", page = 1, per_page: size = 30 } = Object.fromEntries(url.searchParams);
