@@ -1,9 +1,10 @@
 // Finds the extensions that a job is about.
-import { dirname, join } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { discover, guessEntries } from "../inputs/discovery/discover.ts";
 import { hasProjectExtensions } from "../inputs/host/trust.ts";
 import type { Probe } from "../inputs/probe/probe.ts";
 import type { Discovery } from "../model/extension.ts";
+import type { Host } from "../model/host.ts";
 import type { Skipped } from "../model/report.ts";
 import { Disk } from "../platform/disk.ts";
 import { relativePath, upwards } from "../platform/files.ts";
@@ -14,7 +15,7 @@ import type { SourceChecker } from "./source-checker.ts";
 
 export async function findExtensions(
 	setting: Setting,
-	{ paths, configured }: Job,
+	{ paths, configured, ownPackage }: Job,
 	checker: SourceChecker,
 	builtInExtensions: string[],
 	loader: Prober | undefined,
@@ -27,11 +28,25 @@ export async function findExtensions(
 		own = loader ? undefined : prober(host, false, false).current();
 		return own ?? (loader as Prober).current();
 	};
-	const request = { cwd, agentDir, configDir: host.configDir, builtInExtensions, paths, configured };
+	const request = {
+		cwd,
+		agentDir,
+		configDir: host.configDir,
+		builtInExtensions,
+		paths,
+		configured,
+		ownPackage,
+		globalModules: globalModulesOf(host),
+	};
 	const listing = discover(workspace, host, request, canRun(host) ? probe : undefined);
 	const [discovery] = await Promise.all([listing, checker.workAhead(() => guessEntries(new Disk(), request), listing)]);
 	own?.stop();
 	return discovery;
+}
+
+/** Older releases of pi install the user's packages with `npm install -g`, and so beside pi itself. */
+function globalModulesOf({ path, name }: Host): string {
+	return resolve(path, ...name.split("/").map(() => ".."));
 }
 
 /** Someone in a subfolder may expect the project around it to be checked. */

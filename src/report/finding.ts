@@ -6,7 +6,7 @@ import { load, type Style, showLocation, type Terminal } from "./terminal.ts";
 
 const STYLES: Record<Severity, Style> = { error: "red", warning: "yellow", note: "cyan" };
 
-export function showFinding(terminal: Terminal, finding: Finding): string {
+export function showFinding(terminal: Terminal, finding: Finding, withFingerprint = false): string {
 	const { severity, code, extension, location, message, advice, snippet, thrownAt } = finding;
 	const loss = severity !== "note" && lostFeatures([finding]);
 	const lines = [
@@ -21,6 +21,7 @@ export function showFinding(terminal: Terminal, finding: Finding): string {
 		terminal.paint("bold", terminal.wrap(advice, "  → ")),
 		...(snippet?.before.split("\n").map((line) => terminal.paint("red", terminal.code(line, "    - "))) ?? []),
 		...(snippet?.after.split("\n").map((line) => terminal.paint("green", terminal.code(line, "    + "))) ?? []),
+		withFingerprint && terminal.paint("dim", terminal.line(`Fingerprint ${finding.fingerprint}`, "  ")),
 	];
 	return lines.filter(Boolean).join("\n");
 }

@@ -36,7 +36,7 @@ export function showFindings(
 		const [first] = group as [Finding];
 		const owner = ownerOf(first);
 		if (owner && typeof key === "string") return showPackage(terminal, report, owner, group);
-		return group.length > 1 ? showTooNew(terminal, group) : showFinding(terminal, first);
+		return group.length > 1 ? showTooNew(terminal, group) : showFinding(terminal, first, verbose);
 	});
 }
 

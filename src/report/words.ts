@@ -1,23 +1,16 @@
 // The sentences that several formats share.
-import gte from "semver/functions/gte.js";
 import type { Scope } from "../model/extension.ts";
-import { type Finding, isError, type Verdict } from "../model/finding.ts";
+import type { Finding, Verdict } from "../model/finding.ts";
 import type { ExtensionReport, Report } from "../model/report.ts";
-import { groupBy, unique } from "../util/lists.ts";
+import { groupBy } from "../util/lists.ts";
 import { count, oneLine, shellWord, someOf } from "../util/text.ts";
 import { byHarm } from "./harm.ts";
+import { comparisonHeadline } from "./moves/headline.ts";
 
 export function headline(report: Report): string {
 	const { summary, pi, comparison, error, ok } = report;
 	if (!pi) return "Could not check.";
-	if (comparison) {
-		const move = `${gte(pi.version, comparison.from.version) ? "upgrade" : "downgrade"} from pi ${comparison.from.version} to ${pi.version}`;
-		const { introduced } = comparison;
-		if (introduced.some(isError)) return `Not safe to ${move}: it breaks ${ownersOf(introduced.filter(isError))}.`;
-		if (error) return `Could not tell whether it is safe to ${move}.`;
-		const warnings = `, with ${count(introduced.length, "new warning")} for ${ownersOf(introduced)}`;
-		return `Safe to ${move}${introduced.length > 0 ? warnings : ""}.`;
-	}
+	if (comparison) return comparisonHeadline(report, comparison);
 	const all = count(summary.extensions, "extension");
 	const on = `on pi ${pi.version}`;
 	if (summary.broken > 0)
@@ -51,10 +44,6 @@ export function gapsIn({ skipped, error }: Report): string[] {
 	return [...groupBy(untold, ({ reason }) => reason)].map(
 		([reason, gaps]) => `Skipped ${someOf(gaps.map(({ check }) => check))}: ${reason}`,
 	);
-}
-
-function ownersOf(findings: Finding[]): string {
-	return unique(findings.map(({ extension }) => extension ?? "the registry")).join(", ");
 }
 
 /** One of pi's package commands, ready to paste. */

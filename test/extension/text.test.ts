@@ -37,7 +37,11 @@ test("a title says what broke, in which extension, on which pi", () => {
 
 test("the briefing puts the most harmful first, keeps its size, and says what is left out", () => {
 	const many = Array.from({ length: 500 }, (_, index) => finding("noisy", `n${index}`));
-	const others = [finding("low", "l", { severity: "warning" }), finding("high", "h", { code: "load-failed" }), finding("high", "note", { severity: "note" })];
+	const others = [
+		finding("low", "l", { severity: "warning" }),
+		finding("high", "h", { code: "load-failed" }),
+		finding("high", "note", { severity: "note" }),
+	];
 	const selection = select(casesFor(["low", "noisy", "high"], [...others, ...many]));
 	const text = briefing(selection, "1.12.0", 1);
 	assert.ok(text.length <= LARGEST_BRIEFING && text.length > LARGEST_BRIEFING * 0.9, `${text.length}`);

@@ -1,5 +1,5 @@
-// Finds extensions by pi's conventions alone, without its filters. It serves plain folders that are named on the
-// command line, and stands in for pi's package manager on a Node that pi cannot run on.
+// Finds extensions by pi's conventions alone. It serves folders that are named on the command line, and stands in for
+// pi's package manager where pi cannot run.
 import { join, resolve } from "node:path";
 import { type Entry, packageIdentity, type Scope } from "../../model/extension.ts";
 import type { Disk } from "../../platform/disk.ts";
@@ -90,39 +90,60 @@ export function entriesAt(disk: Disk, path: string, configDir: string): string[]
 	return main ? [main] : scriptsIn(disk, path);
 }
 
+/** A folder with a settings.json: the agent folder, or a project's config folder. */
+export interface Base {
+	folder: string;
+	scope: Scope;
+	/** Where else its npm packages may be. */
+	globalModules?: string;
+}
+
 /** A package that pi's settings list. */
 export interface Listed {
 	source: string;
 	packageRoot: string;
-	/** Whether the settings choose among its extensions. */
-	isFiltered: boolean;
+	/** The settings' own choice among its extensions. */
+	filter?: unknown;
 }
 
-/** `base` is the agent folder or a project's config folder. */
-export function packagesIn(disk: Disk, base: string): Listed[] {
-	const { packages } = disk.json<{ packages?: unknown }>(join(base, "settings.json")) ?? {};
+export function packagesIn(disk: Disk, base: Base): Listed[] {
+	const { packages } = disk.json<{ packages?: unknown }>(join(base.folder, "settings.json")) ?? {};
 	return [packages].flat().flatMap((item) => {
 		const { source = item, extensions, autoload } = (item ?? {}) as Record<string, unknown>;
-		const isFiltered = extensions !== undefined || autoload === false;
-		return typeof source === "string" ? [{ source, packageRoot: packageFolder(base, source), isFiltered }] : [];
+		const filter = extensions ?? (autoload === false ? [] : undefined);
+		return typeof source === "string" ? [{ source, packageRoot: packageFolder(disk, base, source), filter }] : [];
 	});
 }
 
-export function configuredIn(disk: Disk, base: string, scope: Scope): Entry[] {
-	const settings = disk.json<{ extensions?: unknown }>(join(base, "settings.json"));
-	const listed = pathsIn(settings?.extensions).flatMap((entry) =>
-		entriesAt(disk, resolve(base, expandHome(entry)), ""),
+export function configuredIn(disk: Disk, base: Base): Entry[] {
+	const { folder, scope } = base;
+	const { extensions } = disk.json<{ extensions?: unknown }>(join(folder, "settings.json")) ?? {};
+	const listed = pathsIn(extensions).flatMap((entry) => entriesAt(disk, resolve(folder, expandHome(entry)), ""));
+	const loose = [...listed, ...extensionsIn(disk, join(folder, "extensions"))].map(
+		(path): Entry => ({ path, scope, enabled: !isSwitchedOff(extensions, folder, path) }),
 	);
-	const loose = [...listed, ...extensionsIn(disk, join(base, "extensions"))].map((path) => ({ path }));
-	const packaged = packagesIn(disk, base).flatMap(({ source, packageRoot }) =>
-		entriesAt(disk, packageRoot, "").map((path) => ({ path, source, packageRoot })),
-	);
-	return [...loose, ...packaged].map((entry) => ({ ...entry, enabled: true, scope }));
+	const packaged = packagesIn(disk, base).flatMap(({ source, packageRoot, filter }) => {
+		const takesNone = Array.isArray(filter) && filter.length === 0;
+		return entriesAt(disk, packageRoot, "").map((path): Entry => {
+			return { path, scope, source, packageRoot, enabled: !takesNone && !isSwitchedOff(filter, packageRoot, path) };
+		});
+	});
+	return [...loose, ...packaged];
+}
+
+/** `pi config` writes `-path`. Globs are left to pi. */
+function isSwitchedOff(filter: unknown, folder: string, path: string): boolean {
+	const excludes = (item: unknown): boolean =>
+		typeof item === "string" && /^[-!]/.test(item) && resolve(folder, item.slice(1)) === path;
+	return Array.isArray(filter) && filter.some(excludes);
 }
 
 /** Where pi installs a package. */
-function packageFolder(base: string, source: string): string {
+function packageFolder(disk: Disk, { folder, globalModules }: Base, source: string): string {
 	const identity = packageIdentity(source);
-	if (!identity) return resolve(base, expandHome(source));
-	return join(base, identity.startsWith("npm:") ? "npm/node_modules" : "git", identity.slice("npm:".length));
+	if (!identity) return resolve(folder, expandHome(source));
+	const name = identity.slice("npm:".length);
+	if (!identity.startsWith("npm:")) return join(folder, "git", name);
+	const own = join(folder, "npm/node_modules", name);
+	return globalModules && !disk.exists(own) ? join(globalModules, name) : own;
 }

@@ -1,7 +1,7 @@
 // What pi would load here, or what the given paths hold.
 import { dirname, join } from "node:path";
 import { CannotCheck } from "../../model/errors.ts";
-import type { Discovery, Entry, Scope } from "../../model/extension.ts";
+import type { Discovery, Entry } from "../../model/extension.ts";
 import type { Host } from "../../model/host.ts";
 import { cached, type Workspace } from "../../platform/cached.ts";
 import { Disk } from "../../platform/disk.ts";
@@ -9,13 +9,14 @@ import { isInside, relativePath } from "../../platform/files.ts";
 import { cannotRunPi } from "../probe/load.ts";
 import { type Probe, ProbeEnded } from "../probe/probe.ts";
 import type { DiscoverRequest } from "../probe/protocol.ts";
-import { configuredIn, entriesAt, isPackage, packagesIn } from "./conventions.ts";
+import { type Base, configuredIn, entriesAt, isPackage, packagesIn } from "./conventions.ts";
 import { incompleteAmong } from "./incomplete.ts";
 import { type Place, placesAt } from "./search.ts";
 
 export interface Request extends DiscoverRequest {
 	/** A package to check beside what pi would load. */
 	ownPackage?: string;
+	globalModules?: string;
 }
 
 /** Without `probe`, pi cannot run on this Node. */
@@ -46,10 +47,10 @@ export function discover(workspace: Workspace, host: Host, request: Request, pro
 		const entries = all.filter(({ path }) => !seen.has(disk.real(path)) && seen.add(disk.real(path)));
 		const candidates = [
 			...packages.map((packageRoot) => ({ packageRoot, scope: "path" as const })),
-			...basesOf(request).flatMap(([base, scope]) =>
+			...basesOf(request).flatMap((base) =>
 				packagesIn(disk, base)
-					.filter(({ source, isFiltered }) => !isFiltered && !found.missingPackages.includes(source))
-					.map((listed) => ({ ...listed, scope })),
+					.filter(({ source, filter }) => !filter && !found.missingPackages.includes(source))
+					.map((listed) => ({ ...listed, scope: base.scope })),
 			),
 		];
 		const incompletePackages = incompleteAmong(disk, candidates, all);
@@ -88,14 +89,14 @@ function entriesOf(disk: Disk, { path, apart }: Place, packages: string[], found
 }
 
 /** The folders whose settings count. */
-function basesOf({ cwd, configured, configDir, agentDir }: Request): [string, Scope][] {
+function basesOf({ cwd, configured, configDir, agentDir, globalModules }: Request): Base[] {
 	if (configured === "none") return [];
-	const user: [string, Scope] = [agentDir, "user"];
-	return configured === "user" ? [user] : [[join(cwd, configDir), "project"], user];
+	const user: Base = { folder: agentDir, scope: "user", globalModules };
+	return configured === "user" ? [user] : [{ folder: join(cwd, configDir), scope: "project" }, user];
 }
 
 function inUsualPlaces(disk: Disk, request: Request): Entry[] {
-	return basesOf(request).flatMap(([base, scope]) => configuredIn(disk, base, scope));
+	return basesOf(request).flatMap((base) => configuredIn(disk, base));
 }
 
 async function askPi(disk: Disk, probe: Probe, request: DiscoverRequest): Promise<Discovery> {
