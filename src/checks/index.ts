@@ -5,6 +5,7 @@ import { CODES } from "../model/codes/index.ts";
 import type { Ignore } from "../model/contract.ts";
 import { type Examined, locateInContract } from "../model/extension.ts";
 import { type Fault, leavesOut, stopsPi } from "../model/finding.ts";
+import { groupBy } from "../util/lists.ts";
 import { capabilities } from "./contract/capabilities.ts";
 import { entry } from "./contract/entry.ts";
 import { range } from "./contract/range.ts";
@@ -15,19 +16,37 @@ import { backgroundWork } from "./load/background-work.ts";
 import { loadFailure } from "./load/load-failure.ts";
 import { nameClash } from "./load/name-clash.ts";
 import { packageNotInstalled } from "./load/package-not-installed.ts";
-import { sessionIncident } from "./load/session-incident.ts";
+import { registrationFlaw } from "./load/registration-flaw.ts";
+import { withSightings } from "./load/same-cause.ts";
+import { sightingsOf } from "./load/session-incident.ts";
+import { packageIncomplete } from "./package/package-incomplete.ts";
+import { publication } from "./package/publication.ts";
 
-export const SET_UP_CHECKS: SetUpCheck[] = [
-	loadFailure,
-	backgroundWork,
+/** A rehearsal can see the faults that these foresee. */
+const CODE_CHECKS: SetUpCheck[] = [loadFailure, registrationFlaw, backgroundWork];
+const OTHER_CHECKS: SetUpCheck[] = [
 	packageNotInstalled,
-	sessionIncident,
+	packageIncomplete,
+	publication,
 	entry,
 	range,
 	capabilities,
 	uses,
 	nameClash,
 ];
+
+export const SET_UP_CHECKS = [...CODE_CHECKS, ...OTHER_CHECKS];
+
+function* faultsInCode(setUp: SetUp, unfit: ReadonlySet<Examined>): Iterable<Charged> {
+	const foreseen = groupBy(
+		CODE_CHECKS.flatMap((check) => [...check(setUp, unfit)]),
+		([extension]) => extension,
+	);
+	for (const extension of setUp.extensions) {
+		const own = foreseen.get(extension)?.map(([, fault]) => fault) ?? [];
+		for (const fault of withSightings(own, sightingsOf(extension))) yield [extension, fault];
+	}
+}
 
 /** The contract's ignore that accepts a fault. None can make pi start. */
 export function ignoreFor(extension: Examined | undefined, fault: Fault): Ignore | undefined {
@@ -50,7 +69,7 @@ export function checkSetUp(setUp: SetUp): { faults: Charged[]; ignored: number }
 	};
 	const faults: Charged[] = [];
 	const unfit = new Set<Examined>();
-	for (const check of SET_UP_CHECKS) {
+	for (const check of [faultsInCode, ...OTHER_CHECKS]) {
 		for (const [extension, fault] of [...check(setUp, unfit)].filter(isKept)) {
 			faults.push([extension, fault]);
 			if (extension && leavesOut(fault)) unfit.add(extension);

@@ -1,7 +1,7 @@
 // What the checks of loads and contracts are given. They see all the extensions together.
 import { join } from "node:path";
 import { REGISTRY_FILE, type Registry } from "../model/contract.ts";
-import type { Examined } from "../model/extension.ts";
+import type { Discovery, Examined } from "../model/extension.ts";
 import type { Fault, Location } from "../model/finding.ts";
 import type { BuiltIns, Host } from "../model/host.ts";
 
@@ -13,6 +13,7 @@ export interface SetUp {
 	registries: Registry[];
 	builtIns: BuiltIns;
 	missingPackages: string[];
+	discovery?: Pick<Discovery, "incompletePackages">;
 	/** The extensions' paths that exist, to tell a missing file from one that pi skips. */
 	existingPaths: string[];
 	missingUses: MissingUses;

@@ -1,24 +1,48 @@
-// Adds what the extensions' packages show.
-import { dirname } from "node:path";
+// Adds what the extensions' packages show: dependencies that are not installed, and what an author would publish.
+import { dirname, join, sep } from "node:path";
 import { type Examined, isFileSpecifier } from "../model/extension.ts";
-import { relativePath } from "../platform/files.ts";
-import { packageAround } from "../platform/packages.ts";
+import { isInside, relativePath, upwards } from "../platform/files.ts";
+import { manifestIn, packageAround, splitSpecifier } from "../platform/packages.ts";
+import { groupBy } from "../util/lists.ts";
 import { shellWord } from "../util/text.ts";
 import type { Job } from "./job.ts";
 import type { Setting } from "./setting.ts";
 
-export async function addPackageFacts(setting: Setting, _job: Job, extensions: Examined[]): Promise<void> {
+export async function addPackageFacts(setting: Setting, job: Job, extensions: Examined[]): Promise<void> {
 	for (const extension of extensions) if (!extension.loads) extension.unchecked ??= notInstalled(setting, extension);
+	for (const [root, group] of groupBy(extensions, (extension) => authorsPackageOf(setting, job, extension))) {
+		if (!root) continue;
+		const { addPublishingFlaws } = await import("../inputs/package/publishing.ts");
+		await addPublishingFlaws(setting.workspace, root, group);
+	}
 }
 
-/** Without a load, nothing says whether a package that is not there is a fault or a fresh clone. */
-function notInstalled({ cwd, workspace }: Setting, { sources }: Examined): string | undefined {
+/** Without a load, a package that is not there may just mean a fresh clone. */
+function notInstalled({ cwd, workspace: { disk } }: Setting, { sources }: Examined): string | undefined {
 	const missing = sources
 		.flatMap(({ unresolved }) => unresolved)
 		.find(({ specifier, isStatic }) => isStatic && !isFileSpecifier(specifier));
 	if (!missing) return undefined;
+	const [name] = splitSpecifier(missing.specifier);
 	const folder = dirname(missing.location.file);
-	const root = relativePath(cwd, packageAround(workspace.disk, folder) ?? folder);
-	const command = root === "." ? "npm install" : `npm install --prefix ${shellWord(root)}`;
-	return `Its dependencies are not installed. Run \`${command}\`.`;
+	const declaring = [...upwards(folder)].find((candidate) => {
+		const { dependencies, devDependencies, peerDependencies, optionalDependencies } = manifestIn(disk, candidate) ?? {};
+		return name in { ...dependencies, ...devDependencies, ...peerDependencies, ...optionalDependencies };
+	});
+	const root = relativePath(cwd, declaring ?? packageAround(disk, folder) ?? folder);
+	const words = ["npm", "install", ...(declaring ? [] : [name]), ...(root === "." ? [] : ["--prefix", root])];
+	return `Its dependencies are not installed. Run \`${words.map(shellWord).join(" ")}\`.`;
+}
+
+/** The folder of a package that could be published, where the command line names it or a folder around it. */
+function authorsPackageOf({ workspace: { disk }, host, agentDir }: Setting, job: Job, { entries }: Examined) {
+	const path = entries[0]?.path;
+	if (!path || job.configured !== "none") return undefined;
+	const root = packageAround(disk, disk.isFolder(path) ? path : dirname(path));
+	if (!root || !job.paths.some((named) => isInside(named, root))) return undefined;
+	const isPisOrNpms =
+		isInside(agentDir, root) || root.split(sep).some((name) => name === host.configDir || name === "node_modules");
+	const manifest = disk.json<{ private?: unknown; name?: unknown; version?: unknown }>(join(root, "package.json"));
+	const canBePublished = !!manifest?.name && !!manifest.version && !manifest.private;
+	return canBePublished && !isPisOrNpms ? root : undefined;
 }

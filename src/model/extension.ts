@@ -1,6 +1,8 @@
 // An extension and the facts gathered about it.
 import type { Contract, FailureMode, Registry } from "./contract.ts";
 import type { Fault, Location } from "./finding.ts";
+import type { PublishingFlaw } from "./publishing.ts";
+import type { Handle, Incident } from "./session.ts";
 
 /** `path` is an extension named on the command line. */
 export type Scope = "project" | "user" | "path";
@@ -54,9 +56,16 @@ export interface Discovery {
 }
 
 export interface Failure {
-	kind: "threw" | "exited" | "hung" | "crashed" | "provider";
+	kind: "threw" | "exited" | "out-of-memory" | "hung" | "crashed" | "provider";
 	message: string;
 	stack?: string;
+}
+
+/** What is wrong with a registration that pi's loader accepted. */
+export interface Flaw {
+	kind: "no-parameters" | "no-execute" | "root-not-object" | "untyped-enum" | "pattern-properties" | "unknown-api";
+	capability: string;
+	api?: string;
 }
 
 /** What pi's loader did with one entry. */
@@ -65,18 +74,10 @@ export interface Load {
 	ms: number;
 	/** As capabilities, such as `tool:search`. */
 	registrations: string[];
-	/** The kinds of handle that the factory left open, such as `timer`. */
-	background: string[];
+	/** What the factory left open. */
+	background: Handle[];
+	flaws?: Flaw[];
 	failure?: Failure;
-}
-
-export interface Incident {
-	/** The entry at fault. */
-	path: string;
-	/** The event whose handler threw. Absent where pi went down. */
-	event?: string;
-	message: string;
-	stack?: string;
 }
 
 /** A registration that the source shows. `*` in the capability stands for text that is computed at run time. */
@@ -141,6 +142,8 @@ export interface Examined extends Extension {
 	observedLate?: string[];
 	/** What the rehearsal ran of it, as a sentence. */
 	rehearsed?: string;
+	/** Only for a package in its author's folder. */
+	publishingFlaws?: PublishingFlaw[];
 	/** Why it could not be checked in full. */
 	unchecked?: string;
 	/** Whether the installed pi fails to load it too, in the same scratch surroundings. */

@@ -1,9 +1,10 @@
 // An extension that pi's loader could not load, and what in its source explains it.
 import type { Code } from "../../model/codes/index.ts";
-import type { Examined, Failure } from "../../model/extension.ts";
+import { type Examined, type Failure, isFileSpecifier } from "../../model/extension.ts";
 import { type Fault, isError, startOf } from "../../model/finding.ts";
-import { escapeRegExp, shorten } from "../../util/text.ts";
+import { shorten } from "../../util/text.ts";
 import { type Charged, locateRegistration, type SetUp } from "../input.ts";
+import { isAtSameLine, isNamedAsMissing } from "./same-cause.ts";
 import { ownPlaceIn } from "./stack.ts";
 
 const KINDS: Record<Failure["kind"], [Code, lead: string, advice: string]> = {
@@ -12,6 +13,11 @@ const KINDS: Record<Failure["kind"], [Code, lead: string, advice: string]> = {
 		"load-exited",
 		"pi ends without a word at start-up.",
 		"Throw an error or return instead of ending the process.",
+	],
+	"out-of-memory": [
+		"load-exited",
+		"It runs out of memory while loading.",
+		"Look for a loop or a large read in the code that runs while it loads.",
 	],
 	hung: [
 		"load-hung",
@@ -28,65 +34,54 @@ const KINDS: Record<Failure["kind"], [Code, lead: string, advice: string]> = {
 
 export function* loadFailure({ extensions }: SetUp): Iterable<Charged> {
 	for (const extension of extensions) {
-		const faults = extension.sources.flatMap((source) => source.faults);
-		const failed =
-			extension.loads?.flatMap(({ path, failure }) => (failure ? [describe(extension, path, failure)] : [])) ?? [];
-		const causes = failed.map((failure) => faults.find((fault) => isError(fault) && explains(fault, failure)));
-		for (const [index, failure] of failed.entries()) {
-			const cause = causes[index];
-			const merged = cause
-				? { ...cause, code: failure.code, evidence: failure.evidence, message: `${cause.message} ${failure.message}` }
-				: failure;
-			// The installed pi fails on it too under the same conditions, so those are the likely cause.
-			yield [extension, extension.failsAnyway && !cause ? { ...merged, severity: "warning" } : merged];
+		const unexplained = new Set(extension.sources.flatMap((source) => source.faults));
+		const suspects = [...unexplained].filter(isError);
+		for (const { path, failure } of extension.loads ?? []) {
+			if (!failure) continue;
+			const seen = describe(extension, path, failure);
+			const cause = suspects.find((fault) => explains(fault, failure, seen));
+			if (cause) {
+				unexplained.delete(cause);
+				const { code, evidence } = seen;
+				yield [extension, { ...cause, code, evidence, message: `${cause.message} ${seen.message}` }];
+			} else yield [extension, extension.failsAnyway ? { ...seen, severity: "warning" } : seen];
 		}
-		for (const fault of faults) if (!causes.includes(fault)) yield [extension, fault];
-		// Without a load to say so, a file or package that is not there is known from the source alone.
-		for (const { specifier, location, isStatic } of extension.loads
-			? []
-			: extension.sources.flatMap(({ unresolved }) => unresolved)) {
-			if (isStatic)
-				yield [
-					extension,
-					{
-						code: "missing-module",
-						severity: "error",
-						evidence: "static",
-						symbol: specifier,
-						location,
-						message: `${specifier} cannot be found.`,
-						advice: adviceForMissing(specifier),
-					},
-				];
-		}
+		for (const fault of [...unexplained, ...missingFiles(extension)]) yield [extension, fault];
 	}
 }
 
+/** Without a load to say so, a file that is not there is known from the source alone. */
+function missingFiles({ loads, sources }: Examined): Fault[] {
+	return (loads ? [] : sources.flatMap(({ unresolved }) => unresolved))
+		.filter(({ specifier, isStatic }) => isStatic && isFileSpecifier(specifier))
+		.map(({ specifier, location }) => ({
+			code: "missing-module",
+			severity: "error",
+			evidence: "static",
+			symbol: specifier,
+			location,
+			message: `${specifier} cannot be found.`,
+			advice: adviceForMissing(specifier),
+		}));
+}
+
 function adviceForMissing(specifier: string): string {
-	return specifier.startsWith(".")
+	return isFileSpecifier(specifier)
 		? "Restore the file, or correct the path."
 		: "Install it: run `npm install` in the extension's folder, or reinstall the package.";
 }
 
-function describe(extension: Examined, path: string, { kind, message: raw, stack = "" }: Failure): Fault {
+/** The patterns here match what pi and Node say. */
+function describe(extension: Examined, path: string, failure: Failure): Fault {
+	const { kind, message: raw, stack = "" } = failure;
 	const [code, lead, advice] = KINDS[kind];
-	const message = shorten(
-		raw
-			.replace(/^Failed to load extension: /, "")
-			.replace(/\nRequire stack:[\s\S]*|\n\s*\S.*:\d+:\d+$/, "")
-			.trim(),
-		600,
-	);
-	const fault: Fault = { code, severity: "error", evidence: "observed", message: `${lead} ${message}`, advice };
+	const message = `${lead} ${shorten(gistOf(failure), 600)}`;
+	const fault: Fault = { code, severity: "error", evidence: "observed", message, advice };
 	if (kind === "provider") {
 		const symbol = extension.loads
 			?.flatMap((load) => load.registrations)
 			.find((name) => name.startsWith("provider:") && raw.includes(name.slice("provider:".length)));
 		return { ...fault, symbol, location: locateRegistration(extension, symbol ?? "provider:") };
-	}
-	if (kind === "exited" && /\bof memory\b/.test(raw)) {
-		const advice = "Look for a loop or a large read in the code that runs while it loads.";
-		return { ...fault, location: startOf(path), message: `It runs out of memory while loading. ${message}`, advice };
 	}
 	if (/valid factory function/.test(raw)) {
 		return {
@@ -96,33 +91,30 @@ function describe(extension: Examined, path: string, { kind, message: raw, stack
 			advice: "Add `export default function (pi) { … }`. A helper file belongs in a subfolder without an index file.",
 		};
 	}
-	const symbol = /Cannot find (?:module|package) '([^']+)'/.exec(raw)?.[1];
+	const notFound = /Cannot find (?:module|package) '([^']+)'/.exec(raw)?.[1];
 	const missing = extension.sources
 		.flatMap(({ unresolved }) => unresolved)
-		.find(({ specifier }) => symbol && specifier.startsWith(symbol));
-	if (missing)
-		return {
-			...fault,
-			symbol: missing.specifier,
-			location: missing.location,
-			advice: adviceForMissing(missing.specifier),
-		};
+		.find(({ specifier }) => notFound && specifier.startsWith(notFound));
+	const symbol = missing?.specifier ?? notFound;
 	return {
 		...fault,
-		location: ownPlaceIn(`${raw}\n${stack}`, extension) ?? startOf(path),
+		location: missing?.location ?? ownPlaceIn(`${raw}\n${stack}`, extension) ?? startOf(path),
 		...(symbol && { symbol, advice: adviceForMissing(symbol) }),
 	};
 }
 
-function explains({ code, symbol = "", location, thrownAt }: Fault, failure: Fault): boolean {
-	if (failure.code !== "load-failed") return false;
+function gistOf({ message }: Failure): string {
+	return message
+		.replace(/^Failed to load extension: /, "")
+		.replace(/\nRequire stack:[\s\S]*|\n\s*\S.*:\d+:\d+$/, "")
+		.trim();
+}
+
+function explains(fault: Fault, failure: Failure, seen: Fault): boolean {
+	const { code, symbol = "" } = fault;
+	if (failure.kind !== "threw") return false;
 	// An unbundled pi rewrites the start of a specifier before it fails to find it.
 	if (code === "missing-module")
-		return (
-			!!failure.symbol?.endsWith(symbol.split("/").slice(2).join("/") || symbol) || failure.message.includes(symbol)
-		);
-	const place = thrownAt ?? location;
-	const isSameLine =
-		place?.file === failure.location?.file && place?.line === failure.location?.line && place?.line !== 1;
-	return isSameLine || new RegExp(`\\b${escapeRegExp(symbol)}\\)? is not a`).test(failure.message);
+		return !!seen.symbol?.endsWith(symbol.split("/").slice(2).join("/") || symbol) || gistOf(failure).includes(symbol);
+	return isAtSameLine(fault, seen) || isNamedAsMissing(fault, failure.message);
 }

@@ -28,16 +28,18 @@ export function* nameClash({ extensions, builtIns }: SetUp, unfit: ReadonlySet<E
 	// pi blames the later one. We keep a core extension, and blame one that is left out anyway.
 	const weight = ({ extension }: { extension: Examined }): number =>
 		failureModeOf(extension) === "fatal" ? 2 : unfit.has(extension) ? 0 : 1;
-	for (const group of groupBy(claims, ({ capability }) => normalise(capability)).values()) {
+	const rivals = groupBy(
+		claims,
+		({ extension, capability }) => `${extension.entries[0]?.apart} ${normalise(capability)}`,
+	);
+	for (const group of rivals.values()) {
 		const [keeper, ...others] = group.toSorted((a, b) => weight(b) - weight(a));
 		for (const { extension, capability } of others) {
 			const clash = keeper && clashWithExtension(capability, keeper.extension.id);
 			if (clash) yield charge(extension, capability, clash);
 		}
 	}
-	const reserved = new Map(
-		builtIns.reservedKeys.map((entry) => [normalise(`shortcut:${entry.split(" ")[1]}`), entry.split(" ")[0]]),
-	);
+	const [reserved, bound] = [actionsByShortcut(builtIns.reservedKeys), actionsByShortcut(builtIns.keys)];
 	for (const extension of extensions) {
 		for (const capability of registrationsOf(extension)) {
 			const [kind, name] = splitCapability(capability);
@@ -56,9 +58,20 @@ export function* nameClash({ extensions, builtIns }: SetUp, unfit: ReadonlySet<E
 					message: `pi keeps ${name} for ${action}, and skips the extension's shortcut.`,
 					advice: "Choose another key.",
 				});
+			} else if (bound.has(normalise(capability))) {
+				yield charge(extension, capability, {
+					code: "shortcut-clash",
+					severity: "warning",
+					message: `It takes ${name} from pi's ${bound.get(normalise(capability))}, and pi warns of that at every start.`,
+					advice: "Choose another key, or move pi's action in keybindings.json.",
+				});
 			}
 		}
 	}
+}
+
+function actionsByShortcut(bindings: string[] = []): Map<string, string | undefined> {
+	return new Map(bindings.map((entry) => [normalise(`shortcut:${entry.split(" ")[1]}`), entry.split(" ")[0]]));
 }
 
 function clashWithExtension(capability: string, other: string): Clash | undefined {

@@ -4,16 +4,21 @@ import { fileURLToPath } from "node:url";
 import type { Examined } from "../../model/extension.ts";
 import type { Location } from "../../model/finding.ts";
 
-const PLACE = /(?:^\s*(?:at )?|\()((?:file:\/\/|\/|[A-Za-z]:[\\/]).*?):(\d+)(?::(\d+))?\)?$/gm;
+const PLACE = /(?:^\s*(?:at (?:async )?)?|\()((?:file:\/\/|\/|[A-Za-z]:[\\/]).*?):(\d+)(?::(\d+))?\)?$/gm;
 
-/** The first place in `text`, a stack or a parser's message, that lies in the extension's files. */
-export function ownPlaceIn(text: string, extension: Examined): Location | undefined {
-	const places = [...text.matchAll(PLACE)].map(([whole, file = "", line, column]) => ({
+/** The places in a stack or a parser's message. */
+export function placesIn(text: string): Location[] {
+	return [...text.matchAll(PLACE)].map(([whole, file = "", line, column]) => ({
 		file: file.startsWith("file:") ? fileURLToPath(file) : file.replaceAll("/", sep),
 		line: Number(line) || 1,
 		// pi's loader keeps the lines of the code that it compiles, but not the columns.
 		column: /^\s*at |^\(/.test(whole) ? 1 : Number(column) || 1,
 	}));
+}
+
+/** The first of them that lies in the extension's files. */
+export function ownPlaceIn(text: string, extension: Examined): Location | undefined {
+	const places = placesIn(text);
 	const reached = extension.sources.flatMap(({ files }) => files);
 	const folder = extension.package?.root ?? dirname(extension.path);
 	return (

@@ -1,32 +1,45 @@
 // Runs each extension's factory through pi's own loader, one at a time, and reports what it registered.
+import { AsyncLocalStorage } from "node:async_hooks";
 import type { Load } from "../../../model/extension.ts";
 import type { LoadRequest } from "../protocol.ts";
 import { send } from "./channel.ts";
+import { providerFlaws, toolFlaws } from "./flaws.ts";
+import { Handles } from "./handles.ts";
 import { EXTENSIONS_ONLY, type Loaded, loadOne, type Pi, type Runtime, withoutSettings } from "./pi.ts";
 import { Supervisor } from "./supervisor.ts";
-
-const BACKGROUND: Record<string, string> = { Timeout: "timer", TCPServerWrap: "server", ProcessWrap: "child process" };
 
 export async function load(pi: Pi, { paths, cwd, scratch, seconds }: LoadRequest): Promise<null> {
 	const supervisor = new Supervisor(seconds);
 	const common = withoutSettings(pi, cwd, scratch);
 	const eventBus = pi.createEventBus();
 	const runtimes: Runtime[] = [];
+	const owner = new AsyncLocalStorage<string>();
+	const handles = new Handles(() => owner.getStore());
+	const loads = new Map<string, Load>();
 	for (const path of paths) {
 		send({ event: "loading", path });
-		const [started, handlesBefore] = [performance.now(), process.getActiveResourcesInfo()];
+		const started = performance.now();
 		const result: Load = { path, ms: 0, registrations: [], background: [] };
 		result.failure = await supervisor.run(path, async () => {
-			const loaded = await loadOne(pi, path, { ...common, eventBus });
+			const loaded = await owner.run(path, () => loadOne(pi, path, { ...common, eventBus }));
 			if (loaded.errors[0]) return loaded.errors[0].error;
 			result.registrations = registrationsIn(loaded);
-			result.background = openedSince(handlesBefore);
+			result.flaws = loaded.extensions.flatMap(toolFlaws);
 			runtimes.push(loaded.runtime);
 			return undefined;
 		});
-		send({ event: "loaded", load: { ...result, ms: Math.round(performance.now() - started) } });
+		result.ms = Math.round(performance.now() - started);
+		if (!result.failure) result.background = handles.holding().filter((handle) => handle.owner === path);
+		loads.set(path, result);
+		send({ event: "loaded", load: result });
 	}
+	const providers = runtimes.flatMap((runtime) => runtime.pendingProviderRegistrations);
 	await validateProviders(pi, common, runtimes);
+	for (const [path, flaw] of await providerFlaws(pi, providers, scratch)) {
+		const load = loads.get(path);
+		load?.flaws?.push(flaw);
+		if (load) send({ event: "loaded", load });
+	}
 	// A throw that a factory put off for a moment still lands here.
 	await new Promise((resolve) => setTimeout(resolve, 2));
 	return null;
@@ -55,12 +68,6 @@ function registrationsIn({ extensions, runtime }: Loaded): string[] {
 			runtime.mcpServers?.list().map(({ name }) => name),
 		),
 	];
-}
-
-function openedSince(before: string[]): string[] {
-	const now = process.getActiveResourcesInfo();
-	const amount = (handles: string[], kind: string): number => handles.filter((handle) => handle === kind).length;
-	return Object.entries(BACKGROUND).flatMap(([kind, name]) => (amount(now, kind) > amount(before, kind) ? [name] : []));
 }
 
 /** The loader only queues providers. pi checks them when it builds a session's services, so this hands it the queues. */

@@ -4,14 +4,20 @@
 export interface LoadedExtension {
 	path: string;
 	handlers: Map<string, unknown>;
-	tools: Map<string, unknown>;
+	tools: Map<string, { definition: { parameters?: unknown; execute?: unknown } }>;
 	commands: Map<string, unknown>;
 	flags: Map<string, unknown>;
 	shortcuts: Map<string, unknown>;
 }
 
+export interface ProviderRegistration {
+	name: string;
+	config?: { api?: string; streamSimple?: unknown; models?: ({ type?: string; api?: string } | undefined)[] };
+	extensionPath: string;
+}
+
 export interface Runtime {
-	pendingProviderRegistrations: { name: string }[];
+	pendingProviderRegistrations: ProviderRegistration[];
 	pendingNativeProviderRegistrations?: { provider: { id: string } }[];
 	pendingVirtualModelRegistrations?: unknown[];
 	mcpServers?: { list(): { name: string }[] };

@@ -1,0 +1,53 @@
+// Makes one finding of a fault that was both foreseen and seen.
+import { type Fault, type Location, SEVERITIES } from "../../model/finding.ts";
+import { escapeRegExp } from "../../util/text.ts";
+
+/** A fault that running the code showed. */
+export interface Sighting {
+	fault: Fault;
+	/** The error's own words. */
+	error?: string;
+	/** Whether the error came from inside pi, so that only the capability tells where its cause is. */
+	isUnplaced?: boolean;
+}
+
+/** A foreseen fault keeps its code, symbol and place, and with them its fingerprint and its repair. */
+export function withSightings(foreseen: Fault[], sightings: Sighting[]): Fault[] {
+	const faults = new Map(foreseen.map((fault) => [fault, fault]));
+	const suspects = foreseen.toSorted(bySeverity);
+	for (const sighting of sightings.toSorted((a, b) => bySeverity(a.fault, b.fault))) {
+		const cause = suspects.find((fault) => explains(fault, sighting));
+		if (!cause) faults.set(sighting.fault, sighting.fault);
+		else if (faults.get(cause) === cause) faults.set(cause, confirmed(cause, sighting.fault));
+	}
+	return [...faults.values()];
+}
+
+export function bySeverity(a: Pick<Fault, "severity">, b: Pick<Fault, "severity">): number {
+	return SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity);
+}
+
+function confirmed(cause: Fault, seen: Fault): Fault {
+	const { severity } = bySeverity(seen, cause) < 0 ? seen : cause;
+	return { ...cause, severity, evidence: "observed", message: `${cause.message} ${seen.message}` };
+}
+
+function explains(fault: Fault, { fault: seen, error = "", isUnplaced }: Sighting): boolean {
+	if (isAtSameLine(fault, seen)) return true;
+	if (fault.severity === "note") return false;
+	const isSameKindInSameFile = fault.code === seen.code && fault.location?.file === seen.location?.file;
+	const sharesCapability = !!fault.affects?.some((capability) => seen.affects?.includes(capability));
+	return isSameKindInSameFile || isNamedAsMissing(fault, error) || (!!isUnplaced && sharesCapability);
+}
+
+/** Line 1 is where a fault without a place is put, and where a minified file has all its code. */
+export function isAtSameLine(fault: Fault, seen: Fault): boolean {
+	const place = seen.thrownAt ?? seen.location;
+	const isThere = (other: Location | undefined): boolean => other?.file === place?.file && other?.line === place?.line;
+	return !!place && place.line > 1 && [fault.thrownAt ?? fault.location, ...(fault.places ?? [])].some(isThere);
+}
+
+/** Whether V8's message says that the fault's symbol is no function, or no constructor. */
+export function isNamedAsMissing({ symbol }: Fault, error: string): boolean {
+	return !!symbol && new RegExp(`\\b${escapeRegExp(symbol)}\\)? is not a`).test(error);
+}

@@ -1,0 +1,70 @@
+// Notes each timer, watcher, server and socket as it is opened, to tell later what is still open and who opened it.
+import { createHook } from "node:async_hooks";
+import { type Handle, PATIENCE_SECONDS } from "../../../model/session.ts";
+
+/** Node's own objects. Only a timer has the fields. */
+interface Resource {
+	hasRef?(): boolean;
+	_destroyed?: boolean;
+	_repeat?: number | null;
+	_idleTimeout?: number;
+}
+
+/** By the type that Node gives a resource. */
+const KINDS: Record<string, Handle["kind"]> = {
+	Timeout: "timer",
+	FSEVENTWRAP: "watcher",
+	STATWATCHER: "watcher",
+	TCPSERVERWRAP: "server",
+	PIPESERVERWRAP: "server",
+	TCPWRAP: "socket",
+	UDPWRAP: "socket",
+	PROCESSWRAP: "child process",
+};
+const STACK_DEPTH = 30;
+/** A request's socket closes by itself. */
+const HTTP_CLIENT = /undici|node:_http|node:https?:/;
+
+export class Handles {
+	private readonly opened = new Map<Resource, Omit<Handle, "isLasting">>();
+
+	/** `ownerNow` names the entry whose code is running. */
+	constructor(ownerNow: () => string | undefined) {
+		const init = (_id: number, type: string, _trigger: number, resource: Resource): void => {
+			const kind = KINDS[type];
+			if (kind) this.opened.set(resource, { kind, owner: ownerNow(), stack: stackHere() });
+		};
+		createHook({ init }).enable();
+	}
+
+	/** What keeps the process from exiting. */
+	holding(): Handle[] {
+		return this.matching((resource) => !!resource.hasRef?.());
+	}
+
+	/** The same, and the timers that may still fire although they hold nothing up. */
+	pending(): Handle[] {
+		return this.matching((resource) => "_destroyed" in resource || !!resource.hasRef?.());
+	}
+
+	private matching(test: (resource: Resource) => boolean): Handle[] {
+		return [...this.opened]
+			.filter(([resource]) => !resource._destroyed && test(resource))
+			.map(([resource, handle]) => ({ ...handle, isLasting: isLasting(resource, handle) }));
+	}
+}
+
+function isLasting({ _repeat, _idleTimeout = 0 }: Resource, { kind, stack }: Omit<Handle, "isLasting">): boolean {
+	if (HTTP_CLIENT.test(stack) && kind !== "server") return false;
+	if (kind === "timer") return !!_repeat || _idleTimeout > PATIENCE_SECONDS * 1000;
+	return kind !== "child process";
+}
+
+/** Deep enough to get past Node's and a library's frames. */
+export function stackHere(): string {
+	const limit = Error.stackTraceLimit;
+	Error.stackTraceLimit = STACK_DEPTH;
+	const { stack = "" } = new Error();
+	Error.stackTraceLimit = limit;
+	return stack;
+}

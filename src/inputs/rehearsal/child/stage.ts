@@ -1,0 +1,119 @@
+// The running pi as the conductor sees it: its current session, with every extension under watch.
+import { setTimeout as sleep } from "node:timers/promises";
+import { isInside } from "../../../platform/files.ts";
+import { Handles } from "../../probe/child/handles.ts";
+import { type Plan, SCRIPTED } from "../protocol.ts";
+import { Components } from "./components.ts";
+import { Instruments } from "./instrument.ts";
+import { ScriptedModel, type ToolCall } from "./model.ts";
+import type { Bindings, LiveExtension, Runner, Sdk, Session } from "./sdk.ts";
+import { drawn, User } from "./user.ts";
+import { send, Witness } from "./witness.ts";
+
+/** The model calls our own tool, because an extension may have replaced any built-in one. */
+export const OWN_TOOL = "doctor_ping";
+
+export class Stage {
+	readonly plan: Plan;
+	readonly witness: Witness;
+	readonly instruments: Instruments;
+	readonly user: User;
+	readonly handles: Handles;
+	readonly model = new ScriptedModel();
+	/** The entries with a call that was still running when its step ended. */
+	readonly busy = new Set<string>();
+	session!: Session;
+	bindings!: Bindings;
+	private scriptedModel?: object;
+	private readonly announced = new Set<string>();
+
+	/** `onStarted` runs once the first session has started, and pi waits for it. */
+	constructor(plan: Plan, sdk: Sdk, onStarted: () => Promise<void>) {
+		this.plan = plan;
+		this.witness = new Witness(plan);
+		const components = new Components(this.witness, sdk);
+		this.instruments = new Instruments(this.witness, components);
+		this.user = new User(plan, this.witness, components);
+		this.handles = new Handles(() => this.witness.owner.getStore()?.path);
+		const stage = this;
+		const { bindCore } = sdk.ExtensionRunner.prototype;
+		sdk.ExtensionRunner.prototype.bindCore = function (this: Runner, ...args) {
+			if (isOurs(this)) stage.watch(this);
+			return bindCore.apply(this, args);
+		};
+		const { bindExtensions } = sdk.AgentSession.prototype;
+		sdk.AgentSession.prototype.bindExtensions = async function (this: Session, bindings) {
+			if (!isOurs(this.extensionRunner)) return bindExtensions.call(this, bindings);
+			const isFirst = !stage.session;
+			[stage.session, stage.bindings] = [this, bindings];
+			stage.scriptedModel ??= this.model;
+			stage.watchRegistrations();
+			// A command may quit, and the other steps should still be taken.
+			const attended = { ...bindings, shutdownHandler: () => {} };
+			await bindExtensions.call(this, {
+				...attended,
+				uiContext: bindings.uiContext && stage.user.attend(bindings.uiContext),
+			});
+			if (isFirst) await onStarted();
+		};
+	}
+
+	get isTui(): boolean {
+		return this.plan.mode === "tui" || this.plan.mode === "narrow";
+	}
+
+	/** Each extension under test, with its entry. */
+	players(runner: Runner = this.session.extensionRunner): [LiveExtension, path: string][] {
+		return runner.extensions.flatMap((extension) => {
+			const player = this.plan.players.find(({ path }) => isInside(path, extension.path));
+			return player ? [[extension, player.path]] : [];
+		});
+	}
+
+	watchRegistrations(): void {
+		for (const [extension, path] of this.players()) {
+			this.instruments.watchRegistrations(extension, path);
+			const tools = [...extension.tools.keys()].map((name) => `tool:${name}`);
+			for (const capability of [...tools, ...[...extension.commands.keys()].map((name) => `command:${name}`)]) {
+				if (!this.announced.has(path + capability))
+					send({ event: "capability", state: "registered", of: { path, capability } });
+				this.announced.add(path + capability);
+			}
+		}
+	}
+
+	/** One prompt, which the model answers with these calls. */
+	async turn(calls: ToolCall[] = []): Promise<void> {
+		const { session } = this;
+		if (session.model?.provider !== SCRIPTED.provider) await this.selectModel(SCRIPTED.model);
+		const active = session.getActiveToolNames();
+		const inactive = calls.map(({ name }) => name).filter((name) => !active.includes(name));
+		if (inactive.length > 0) session.setActiveToolsByName([...active, ...inactive]);
+		this.model.script(calls);
+		await session.prompt("Hello.");
+	}
+
+	selectModel(id: string): Promise<void> {
+		return this.session.setModel({ ...this.scriptedModel, id });
+	}
+
+	/** Waits for the screen, and for the turns and dialogs that a step has set off. */
+	async settle(): Promise<void> {
+		do await (this.isTui ? drawn() : sleep(1));
+		while (this.session.isStreaming || this.user.open.length > 0);
+	}
+
+	private watch(runner: Runner): void {
+		const entries = new Map(this.players(runner));
+		runner.extensions = runner.extensions.map((extension) => {
+			const path = entries.get(extension);
+			return path ? this.instruments.withWatchedHandlers(extension, path) : extension;
+		});
+		this.instruments.watchRefusals(runner);
+	}
+}
+
+/** An extension can start sessions of its own. */
+function isOurs(runner: Runner | undefined): boolean {
+	return !!runner?.extensions.some(({ tools }) => tools.has(OWN_TOOL));
+}

@@ -1,0 +1,127 @@
+// Knows whose code is running and which steps led here, and tells the doctor what goes wrong.
+import { AsyncLocalStorage } from "node:async_hooks";
+import { writeFileSync } from "node:fs";
+import { sep } from "node:path";
+import { pathToFileURL } from "node:url";
+import type { Culprit, Incident, Mishap, Thrown } from "../../../model/session.ts";
+import { CHANNEL } from "../../probe/protocol.ts";
+import { type Message, type Plan, START } from "../protocol.ts";
+import type { AnyFunction } from "./sdk.ts";
+
+const { stringify } = JSON;
+const STEPS_TOLD = 4;
+
+export function send(message: Message): void {
+	writeFileSync(CHANNEL, `${stringify(message)}\n`);
+}
+
+export function thrownOf(value: unknown): Thrown {
+	const { name = "Error", message = value, code, stack, cause } = Object(value);
+	const text = (field: unknown): string | undefined => (typeof field === "string" ? field.slice(0, 8000) : undefined);
+	return {
+		name: String(name),
+		message: text(String(message)) ?? "",
+		code: text(code ?? cause?.code),
+		stack: text(stack),
+	};
+}
+
+export class Witness {
+	/** Follows a call into the timers and promises that it starts. */
+	readonly owner = new AsyncLocalStorage<Culprit>();
+	/** The calls that have not returned. */
+	readonly running = new Set<Culprit>();
+	/** What the current step calls. */
+	target?: Culprit;
+	input?: Incident["input"];
+	/** What is about to end pi with an error that names nobody: a component that cannot be drawn. */
+	suspect?: { culprit: Culprit; mishap: Mishap };
+	private readonly plan: Plan;
+	private readonly throwers = new WeakMap<object, Culprit>();
+	private readonly told = new Set<string>();
+	private steps: string[] = [];
+
+	constructor(plan: Plan) {
+		this.plan = plan;
+		process.on("uncaughtExceptionMonitor", (error) => this.crashed(error));
+	}
+
+	begin(name: string, target?: Culprit, input?: Incident["input"]): void {
+		[this.target, this.input, this.suspect, this.steps] = [target, input, undefined, [name]];
+		send({ event: "step", name, target });
+	}
+
+	/** Adds to the current step, such as a key that was pressed. */
+	did(action: string): void {
+		this.steps.push(action);
+	}
+
+	report(culprit: Culprit, mishap: Mishap, cause?: Call): void {
+		const { input } = cause ?? this;
+		// A handler or a component can fail many times a second.
+		const identity = stringify([culprit, { ...mishap, stack: undefined }, input]);
+		if (this.told.has(identity)) return;
+		this.told.add(identity);
+		const origin = (this.owner.getStore() as Call | undefined)?.step;
+		const recent = [this.steps[0] ?? START, ...this.steps.slice(1).slice(-STEPS_TOLD)];
+		const steps = origin && origin !== recent[0] ? [origin, ...recent] : recent;
+		const { path, capability } = culprit;
+		send({ event: "incident", incident: { ...mishap, path, capability, mode: this.plan.mode, steps, input } });
+	}
+
+	/** The same function, run in its owner's name. `onThrow` hears of each error on its way to pi. */
+	watch(culprit: Culprit, original: AnyFunction, onThrow?: (error: Thrown, call: Call, args: unknown[]) => void) {
+		const witness = this;
+		return function (this: unknown, ...args: unknown[]): unknown {
+			const call: Call = { ...culprit, step: witness.steps[0], input: witness.input };
+			const rethrow = (error: unknown): never => {
+				witness.running.delete(call);
+				if (error instanceof Object && !witness.throwers.has(error)) witness.throwers.set(error, culprit);
+				onThrow?.(thrownOf(error), call, args);
+				throw error;
+			};
+			const finish = (result: unknown): unknown => witness.running.delete(call) && result;
+			witness.running.add(call);
+			return witness.owner.run(call, () => {
+				try {
+					const result = original.apply(this, args);
+					return result instanceof Promise ? result.then(finish, rethrow) : finish(result);
+				} catch (error) {
+					return rethrow(error);
+				}
+			});
+		};
+	}
+
+	/** The entry whose code a stack runs through. Entries can share a folder, so `likely` goes first. */
+	entryIn(stack: string, likely?: string): string | undefined {
+		const names = (path: string): boolean => stack.includes(path) || stack.includes(pathToFileURL(path).href);
+		const players = this.plan.players.toSorted((a, b) => Number(b.path === likely) - Number(a.path === likely));
+		return (players.find(({ path }) => names(path)) ?? players.find(({ folder }) => names(folder + sep)))?.path;
+	}
+
+	private crashed(value: unknown): void {
+		// An extension may have its own listener. The TUI ends pi in spite of it.
+		const isTui = this.plan.mode === "tui" || this.plan.mode === "narrow";
+		if (!isTui && process.listenerCount("uncaughtException") > 0) return;
+		const error = thrownOf(value);
+		const owner = this.throwers.get(value as object) ?? this.owner.getStore();
+		const path = this.entryIn(error.stack ?? "", owner?.path);
+		const named = path && (path === owner?.path ? owner : { path });
+		if (!named && this.suspect) {
+			const { culprit, mishap } = this.suspect;
+			if (mishap.kind === "too-wide" && /exceeds terminal width/.test(error.message))
+				return this.report(culprit, { ...mishap, endsPi: true });
+			if (mishap.kind === "crashed") return this.report(culprit, mishap);
+		}
+		const [only, ...others] = this.plan.players;
+		const culprit = named || (this.target ?? owner ?? (others.length === 0 ? only : undefined));
+		if (culprit) this.report(culprit, { kind: "crashed", error });
+	}
+}
+
+/** One call of an extension's function, with the step that made it. */
+export interface Call extends Culprit {
+	step?: string;
+	input?: Incident["input"];
+}
