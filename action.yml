@@ -13,6 +13,12 @@ inputs:
   static:
     description: Run no extension code.
     default: "false"
+  exercise:
+    description: Also rehearse whole sessions. On GitHub's Ubuntu runners this installs and enables the sandbox.
+    default: "false"
+  fail-on:
+    description: The least severity that fails the check, error or warning.
+    default: error
   working-directory:
     description: The folder that pi would start in.
     default: "."
@@ -25,6 +31,13 @@ runs:
         cd "$GITHUB_ACTION_PATH"
         [ -d node_modules ] || npm ci --omit=dev --omit=peer --ignore-scripts --no-audit --no-fund
         [ -d dist ] || node scripts/build.mjs
+    - name: Set up the sandbox
+      if: inputs.exercise != 'false' && runner.os == 'Linux' && runner.environment == 'github-hosted'
+      shell: bash
+      # Ubuntu 24.04 withholds the user namespaces that bubblewrap needs. Without them the doctor says what it skipped.
+      run: |
+        command -v bwrap || { sudo apt-get update -qq && sudo apt-get install -qq bubblewrap; }
+        sudo sysctl -e -w kernel.apparmor_restrict_unprivileged_userns=0
     - name: Check the extensions
       shell: bash
       working-directory: ${{ inputs.working-directory }}
@@ -34,10 +47,13 @@ runs:
         INPUT_PATHS: ${{ inputs.paths }}
         INPUT_STRICT: ${{ inputs.strict }}
         INPUT_STATIC: ${{ inputs.static }}
+        INPUT_EXERCISE: ${{ inputs.exercise }}
+        INPUT_FAIL_ON: ${{ inputs.fail-on }}
       run: |
-        args=(doctor --approve --format github "--pi=$INPUT_PI")
+        args=(doctor --approve --format github "--pi=$INPUT_PI" "--fail-on=${INPUT_FAIL_ON:-error}")
         if [ "$INPUT_STRICT" != false ]; then args+=(--strict); fi
         if [ "$INPUT_STATIC" != false ]; then args+=(--static); fi
+        if [ "${INPUT_EXERCISE:-false}" != false ]; then args+=(--exercise); fi
         args+=(--)
         while read -r path; do
           if [ -n "$path" ]; then args+=("$path"); fi

@@ -2,7 +2,7 @@
 
 import type { Code } from "../model/codes/index.ts";
 import { CODES } from "../model/codes/index.ts";
-import type { Ignore } from "../model/contract.ts";
+import { type Ignore, ignoreOf } from "../model/contract.ts";
 import { type Examined, locateInContract } from "../model/extension.ts";
 import { type Fault, leavesOut, stopsPi } from "../model/finding.ts";
 import { groupBy } from "../util/lists.ts";
@@ -50,11 +50,7 @@ function* faultsInCode(setUp: SetUp, unfit: ReadonlySet<Examined>): Iterable<Cha
 
 /** The contract's ignore that accepts a fault. None can make pi start. */
 export function ignoreFor(extension: Examined | undefined, fault: Fault): Ignore | undefined {
-	return stopsPi(fault)
-		? undefined
-		: extension?.contract?.ignore?.find(
-				({ code, symbol }) => code === fault.code && (symbol === undefined || symbol === fault.symbol),
-			);
+	return stopsPi(fault) || !extension?.contract ? undefined : ignoreOf(extension.contract, fault.code, fault.symbol);
 }
 
 export function checkSetUp(setUp: SetUp): { faults: Charged[]; ignored: number } {

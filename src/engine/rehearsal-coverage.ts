@@ -4,22 +4,27 @@ import { splitCapability } from "../model/contract.ts";
 import { type Examined, enabledPaths } from "../model/extension.ts";
 import { MODE_NAMES, type Mode } from "../model/session.ts";
 import { groupBy, unique } from "../util/lists.ts";
-import { count } from "../util/text.ts";
+import { count, someOf } from "../util/text.ts";
 
 type Coverage = Pick<Examined, "incidents" | "observedLate" | "rehearsed" | "unchecked"> & { gaps: string[] };
 
 export function coverageOf(extension: Examined, rehearsals: Map<Mode, Rehearsal>): Coverage {
 	const isOwn = ({ path }: { path: string }): boolean => enabledPaths(extension).includes(path);
 	const all = [...rehearsals.values()];
-	const inState = (wanted: string): string[] =>
+	const inState = (wanted: string, among = all): string[] =>
 		unique(
-			all.flatMap(({ capabilities }) =>
+			among.flatMap(({ capabilities }) =>
 				capabilities.flatMap(({ state, of }) => (state === wanted && isOwn(of) ? of.capability : [])),
 			),
 		);
 	const ran = inState("ran");
 	const unfinished = inState("unfinished").filter((capability) => !ran.includes(capability));
-	const untried = inState("untried").filter((capability) => ![...ran, ...unfinished].includes(capability));
+	const untried = unique(
+		all.flatMap((mode) => {
+			const begun = [...inState("ran", [mode]), ...inState("unfinished", [mode])];
+			return inState("untried", [mode]).filter((capability) => !begun.includes(capability));
+		}),
+	);
 	const stops = [...rehearsals].flatMap(([mode, { cutShort }]) =>
 		cutShort
 			.filter(isOwn)
@@ -42,13 +47,15 @@ export function coverageOf(extension: Examined, rehearsals: Map<Mode, Rehearsal>
 		gaps: [
 			...(isUnchecked ? [] : gaps),
 			...(unfinished.length > 0 ? [`${listOf(unfinished)} did not finish in time.`] : []),
-			...(untried.length > 0 ? [`No time was left for ${listOf(untried)}. Raise --timeout.`] : []),
+			...(untried.length > 0 ? [`No time was left to call ${someOf(untried, 8)} in every mode. Raise --timeout.`] : []),
 		],
 	};
 }
 
 function namesOf(modes: Mode[]): string {
-	return listOf(modes.map((mode) => MODE_NAMES[mode]));
+	if (!modes.includes("tui") || !modes.includes("narrow")) return listOf(modes.map((mode) => MODE_NAMES[mode]));
+	const others = modes.filter((mode) => mode !== "tui" && mode !== "narrow");
+	return listOf(["the TUI at two widths", ...others.map((mode) => MODE_NAMES[mode])]);
 }
 
 function listOf(items: string[]): string {

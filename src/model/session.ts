@@ -58,6 +58,8 @@ export type Incident = Mishap &
 		mode: Mode;
 		/** What the rehearsal did to get there, oldest first. */
 		steps: string[];
+		/** The earlier step that set off the work, where it outlasted that step. */
+		begunAt?: string;
 		/** `unusual` input is valid, but a real caller may never give it. `invented` input lacks what the code may rely on. */
 		input?: "unusual" | "invented";
 	};

@@ -34,7 +34,7 @@ function severityOfError(incident: Failed): Severity | undefined {
 	if (cause === "deliberate" && mayDecline && !isCrash) return undefined;
 	if (cause === "bad-value" && incident.input === "unusual") return "warning";
 	if (isCrash) return incident.mode === "narrow" && incident.error.name === "RangeError" ? "warning" : "error";
-	return isSwallowed(incident) || isOutOfItsElement(incident) ? "warning" : "error";
+	return isSwallowed(incident) || needsUnusualCondition(incident) ? "warning" : "error";
 }
 
 /** pi draws its own view where a renderer throws. */
@@ -42,9 +42,9 @@ function isSwallowed(incident: Failed): boolean {
 	return incident.kind === "threw" && !!incident.part?.startsWith("render");
 }
 
-/** Commands and tools are written for the TUI first, and an unfinished one seldom meets a new session. */
-function isOutOfItsElement({ mode, capability, error, steps }: Failed): boolean {
+/** Commands and tools are written for the TUI first, and a call that has not returned seldom meets a new session. */
+function needsUnusualCondition({ mode, capability, error, begunAt }: Failed): boolean {
 	const cause = causeOf(error);
-	if (capability?.startsWith("event:")) return cause === "stale" && steps.length > 1;
-	return cause === "stale" ? steps.length > 1 : cause === "bad-value" && (mode === "rpc" || mode === "print");
+	if (cause === "stale") return !!begunAt;
+	return cause === "bad-value" && !capability?.startsWith("event:") && (mode === "rpc" || mode === "print");
 }

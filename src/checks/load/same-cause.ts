@@ -33,11 +33,17 @@ function confirmed(cause: Fault, seen: Fault): Fault {
 }
 
 function explains(fault: Fault, { fault: seen, error = "", isUnplaced }: Sighting): boolean {
-	if (isAtSameLine(fault, seen)) return true;
-	if (fault.severity === "note") return false;
+	const isAtItsLine = !isUnplaced && isAtSameLine(fault, seen);
+	// A note about the source is seldom about what fails on its line.
+	if (fault.severity === "note") return isAtItsLine && (fault.evidence === "observed" || isNamedIn(fault, error));
 	const isSameKindInSameFile = fault.code === seen.code && fault.location?.file === seen.location?.file;
 	const sharesCapability = !!fault.affects?.some((capability) => seen.affects?.includes(capability));
-	return isSameKindInSameFile || isNamedAsMissing(fault, error) || (!!isUnplaced && sharesCapability);
+	const isAsBadInSameCode = !!isUnplaced && sharesCapability && bySeverity(fault, seen) <= 0;
+	return isAtItsLine || isSameKindInSameFile || isAsBadInSameCode || isNamedAsMissing(fault, error);
+}
+
+function isNamedIn({ symbol }: Fault, error: string): boolean {
+	return !!symbol && error.split(/[^\w$]+/).includes(symbol);
 }
 
 /** Line 1 is where a fault without a place is put, and where a minified file has all its code. */

@@ -29,7 +29,8 @@ export function sightingsOf(extension: Examined): Sighting[] {
 function sightingOf(extension: Examined, incident: Incident): Sighting | undefined {
 	const severity = severityOf(incident);
 	if (!severity) return undefined;
-	const { path, capability, mode, steps } = incident;
+	const { path, capability, mode, begunAt } = incident;
+	const steps = [...(begunAt ? [begunAt] : []), ...incident.steps];
 	const { message, ...wording } = wordingOf(incident);
 	const place = placeOf(extension, incident);
 	const registered = capability ? locateRegistration(extension, capability) : startOf(path);

@@ -4,6 +4,6 @@ declare module "npm-packlist" {
 		path: string;
 		package: object;
 		isProjectRoot: boolean;
-		edgesOut: Map<string, never>;
+		edgesOut: Map<string, unknown>;
 	}): Promise<string[]>;
 }

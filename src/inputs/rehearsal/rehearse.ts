@@ -14,7 +14,6 @@ export interface Rehearsal {
 
 export async function rehearse(venue: Venue, first: Plan): Promise<Rehearsal> {
 	const result: Rehearsal = { incidents: [], capabilities: [], cutShort: [] };
-	const started = Date.now();
 	let plan = first;
 	for (let starts = 1; plan.players.length > 0; starts++) {
 		const performance = await perform(venue, plan);
@@ -22,10 +21,10 @@ export async function rehearse(venue: Venue, first: Plan): Promise<Rehearsal> {
 		const steps = ofKind(performance, "step");
 		result.incidents.push(...incidents);
 		result.capabilities.push(...ofKind(performance, "capability"));
-		if (ofKind(performance, "quitting").length > 0) break;
+		const crasher = incidents.findLast(endsPi)?.path;
+		if (!crasher && ofKind(performance, "quitting").length > 0) break;
 
 		const { name: step = START, target } = steps.at(-1) ?? {};
-		const crasher = incidents.findLast(endsPi)?.path;
 		const culprit = crasher ?? ofKind(performance, "stuck")[0]?.path ?? target?.path ?? namedIn(performance, plan);
 		const canGoOn = starts < MOST_STARTS && !!culprit;
 		// A call that ends pi is left behind. Anything else would end the next pi too.
@@ -43,7 +42,6 @@ export async function rehearse(venue: Venue, first: Plan): Promise<Rehearsal> {
 			...plan,
 			players: plan.players.filter((player) => !leaving.includes(player)),
 			taken: [...plan.taken, ...steps.flatMap((taken) => (taken.target ? taken.name : []))],
-			callSeconds: first.callSeconds - (Date.now() - started) / 1000 / 2,
 		};
 	}
 	return result;

@@ -63,10 +63,10 @@ export class Witness {
 		if (this.told.has(identity)) return;
 		this.told.add(identity);
 		const origin = (this.owner.getStore() as Call | undefined)?.step;
-		const recent = [this.steps[0] ?? START, ...this.steps.slice(1).slice(-STEPS_TOLD)];
-		const steps = origin && origin !== recent[0] ? [origin, ...recent] : recent;
+		const steps = [this.steps[0] ?? START, ...this.steps.slice(1).slice(-STEPS_TOLD)];
+		const begunAt = origin === steps[0] ? undefined : origin;
 		const { path, capability } = culprit;
-		send({ event: "incident", incident: { ...mishap, path, capability, mode: this.plan.mode, steps, input } });
+		send({ event: "incident", incident: { ...mishap, path, capability, mode: this.plan.mode, steps, input, begunAt } });
 	}
 
 	/** The same function, run in its owner's name. `onThrow` hears of each error on its way to pi. */
@@ -108,15 +108,18 @@ export class Witness {
 		const owner = this.throwers.get(value as object) ?? this.owner.getStore();
 		const path = this.entryIn(error.stack ?? "", owner?.path);
 		const named = path && (path === owner?.path ? owner : { path });
-		if (!named && this.suspect) {
-			const { culprit, mishap } = this.suspect;
-			if (mishap.kind === "too-wide" && /exceeds terminal width/.test(error.message))
-				return this.report(culprit, { ...mishap, endsPi: true });
-			if (mishap.kind === "crashed") return this.report(culprit, mishap);
-		}
 		const [only, ...others] = this.plan.players;
 		const culprit = named || (this.target ?? owner ?? (others.length === 0 ? only : undefined));
-		if (culprit) this.report(culprit, { kind: "crashed", error });
+		const foreseen = named ? undefined : this.suspectedOf(error);
+		if (foreseen) this.report(...foreseen);
+		else if (culprit) this.report(culprit, { kind: "crashed", error });
+	}
+
+	private suspectedOf({ message }: Thrown): [Culprit, Mishap] | undefined {
+		if (!this.suspect) return undefined;
+		const { culprit, mishap } = this.suspect;
+		if (mishap.kind !== "too-wide") return [culprit, mishap];
+		return /exceeds terminal width/.test(message) ? [culprit, { ...mishap, endsPi: true }] : undefined;
 	}
 }
 
