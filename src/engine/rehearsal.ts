@@ -43,7 +43,8 @@ export async function addExercise(setting: Setting, extensions: Examined[], skip
 		players,
 		makesCalls: !obstacle,
 		taken: [],
-		callSeconds: seconds * CALL_SHARE * new Set(cast.map((extension) => extension.package?.root ?? extension.path)).size,
+		callSeconds:
+			seconds * CALL_SHARE * new Set(cast.map((extension) => extension.package?.root ?? extension.path)).size,
 		startSeconds: seconds * START_SHARE,
 	};
 	options.onProgress?.("Rehearsing with a scripted model…");

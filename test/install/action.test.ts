@@ -28,5 +28,8 @@ test("the action is strict unless told otherwise, and takes its paths as text", 
 	assert.deepEqual(await runWith({ INPUT_PATHS: "a $(b) *.ts\n" }), [0, null]);
 	assert.deepEqual(await runWith({ INPUT_PATHS: "warned.ts", INPUT_FAIL_ON: "error" }), [0, null]);
 	assert.deepEqual(await runWith({ INPUT_PATHS: "warned.ts", INPUT_FAIL_ON: "warning" }), [1, null]);
-	assert.deepEqual(await runWith({ INPUT_PATHS: "throws.ts", INPUT_EXERCISE: "true" }), [1, ["::error file=throws.ts"]]);
+	assert.deepEqual(await runWith({ INPUT_PATHS: "throws.ts", INPUT_EXERCISE: "true" }), [
+		1,
+		["::error file=throws.ts"],
+	]);
 });
