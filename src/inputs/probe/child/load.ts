@@ -1,10 +1,10 @@
 // Runs each extension's factory through pi's own loader, one at a time, and reports what it registered.
 import { AsyncLocalStorage } from "node:async_hooks";
 import type { Load } from "../../../model/extension.ts";
+import { providerFlaws, toolFlaws } from "../../live/flaws.ts";
+import { Handles } from "../../live/handles.ts";
 import type { LoadRequest } from "../protocol.ts";
 import { send } from "./channel.ts";
-import { providerFlaws, toolFlaws } from "./flaws.ts";
-import { Handles } from "./handles.ts";
 import { EXTENSIONS_ONLY, type Loaded, loadOne, type Pi, type Runtime, withoutSettings } from "./pi.ts";
 import { Supervisor } from "./supervisor.ts";
 

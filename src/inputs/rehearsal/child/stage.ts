@@ -1,7 +1,7 @@
 // The running pi as the conductor sees it: its current session, with every extension under watch.
 import { setTimeout as sleep } from "node:timers/promises";
 import { isInside } from "../../../platform/files.ts";
-import { Handles } from "../../probe/child/handles.ts";
+import { Handles } from "../../live/handles.ts";
 import { type Plan, SCRIPTED } from "../protocol.ts";
 import { Components } from "./components.ts";
 import { Instruments } from "./instrument.ts";

@@ -1,6 +1,6 @@
 // Plays the person at the keyboard: answers each dialog, and sees each component that an extension puts on the screen.
 import { setTimeout as sleep } from "node:timers/promises";
-import { stackHere } from "../../probe/child/handles.ts";
+import { stackHere } from "../../live/handles.ts";
 import type { Plan } from "../protocol.ts";
 import type { Components } from "./components.ts";
 import type { AnyFunction, Ui } from "./sdk.ts";

@@ -1,8 +1,14 @@
 // Registrations that pi's loader accepts, and that fail when a model meets them.
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import type { Flaw } from "../../../model/extension.ts";
-import { type LoadedExtension, loadOne, type Pi, type ProviderRegistration, withoutSettings } from "./pi.ts";
+import type { Flaw } from "../../model/extension.ts";
+import {
+	type LoadedExtension,
+	loadOne,
+	type Pi,
+	type ProviderRegistration,
+	withoutSettings,
+} from "../probe/child/pi.ts";
 
 type Schema = Record<string, unknown>;
 

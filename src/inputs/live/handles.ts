@@ -1,6 +1,6 @@
 // Notes each timer, watcher, server and socket as it is opened, to tell later what is still open and who opened it.
 import { createHook } from "node:async_hooks";
-import { type Handle, PATIENCE_SECONDS } from "../../../model/session.ts";
+import { type Handle, PATIENCE_SECONDS } from "../../model/session.ts";
 
 /** Node's own objects. Only a timer has the fields. */
 interface Resource {
