@@ -7,7 +7,7 @@ export const SOURCE_CODES = {
 	"missing-member": { title: "Method or property that this pi lacks", isAboutCode: true, namesAbsence: true },
 	"missing-event": { title: "Event that this pi never emits", isAboutCode: true, namesAbsence: true },
 	"ignored-option": { title: "Option that this pi does not read", isAboutCode: true, namesAbsence: true },
-	"deprecated-api": { title: "Deprecated API", isAboutCode: true, isDated: true },
+	"deprecated-api": { title: "Deprecated API", isAboutCode: true, isDated: true, stillWorks: true },
 	"changed-api": { title: "API named in a breaking change", isDated: true, isOnePerRelease: true },
 	"changed-behaviour": {
 		title: "Code written for another behaviour",
