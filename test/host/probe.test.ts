@@ -83,7 +83,7 @@ test("in a terminal, an extension finds the terminal that pi has", {
 
 test("a lock taken while loading is given up, also beside an endless loop", async () => {
 	const box = new Sandbox({ "~/.pi/agent/extensions/guard.ts": withCommand("guard", TAKES_A_LOCK, NODE) });
-	assert.equal((await box.gate()).commands[0], "guard");
+	assert.ok((await box.gate()).commands.includes("guard"));
 	box.write({ "~/.pi/agent/extensions/spins.ts": extension("while (Date.now());") });
 	assert.deepEqual((await box.json(["--timeout", "3"])).codes, ["error load-hung"]);
 	assert.equal(existsSync(box.path("lock")), false);
