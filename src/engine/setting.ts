@@ -1,15 +1,16 @@
 // Settles which pi to check against, and whether the project's code may run.
-import { parse, resolve } from "node:path";
+import { join, parse, resolve } from "node:path";
 import lt from "semver/functions/lt.js";
 import valid from "semver/functions/valid.js";
 import { isExtensionPackage } from "../inputs/discovery/own-package.ts";
 import { dependencyOf, hostInFolder, identityOf, needsNewerNode, nodeVersionOf } from "../inputs/host/describe.ts";
-import { hostNamed, hostOnPath, isProjectCode, noPi, ohMyPiIsUnsupported } from "../inputs/host/locate.ts";
+import { hostNamed, hostOnPath, noPi, ohMyPiIsUnsupported } from "../inputs/host/locate.ts";
 import { agentDirOf, hasProjectExtensions, storedTrust } from "../inputs/host/trust.ts";
 import { CannotCheck } from "../model/errors.ts";
 import { FIRST_PI_WITH_TRUST, type Host, OH_MY_PI, OLDEST_LOADABLE_PI, type Trust } from "../model/host.ts";
 import type { Workspace } from "../platform/cached.ts";
 import { Disk } from "../platform/disk.ts";
+import { upwards } from "../platform/files.ts";
 import type { CheckOptions } from "./options.ts";
 
 export interface SettingOptions extends CheckOptions {
@@ -49,9 +50,7 @@ export async function locate(options: SettingOptions, standIn?: Host): Promise<L
 	const named = options.pi ? await hostNamed(workspace, options.pi, cwd, options.onProgress) : undefined;
 	// Trust is the answer of the user's own pi, never the target's.
 	const needsOwn = !named || named.downloaded || options.approve === undefined;
-	const typed = needsOwn ? await hostOnPath(workspace, cwd) : undefined;
-	// Volta's shim leads to a project's dependency, where there is one.
-	const own = typed && isProjectCode(cwd, typed.path) ? await hostOnPath(workspace, cwd, "pi", parse(cwd).root) : typed;
+	const { own, ownError } = needsOwn ? await ownPi(workspace, cwd) : {};
 	const user = named?.downloaded ? (own ?? named) : (named ?? own);
 	const agentDir = agentDirOf(user ?? identityOf(undefined), cwd, options.agentDir);
 	const given = options.approve ?? (own && !hasTrust(own) ? true : undefined);
@@ -66,11 +65,13 @@ export async function locate(options: SettingOptions, standIn?: Host): Promise<L
 
 	const dependency = dependencyOf(disk, cwd);
 	const projects = trust === "trusted" && dependency ? hostInFolder(disk, dependency) : undefined;
+	if (ownError && options.asTyped && !named) throw ownError;
+	const typed = options.asTyped && own && projects ? await hostOnPath(workspace, cwd) : own;
 	// A dependency that is too old to load is usually there for its types.
 	const prefersTyped = options.asTyped || (projects && isTooOld(projects));
-	const allowed = trust === "trusted" ? typed : own;
-	const installed = prefersTyped ? (allowed ?? projects) : (projects ?? allowed);
+	const installed = prefersTyped ? (typed ?? projects) : (projects ?? typed);
 	const host = named ?? installed ?? standIn;
+	if (!host && ownError) throw ownError;
 	if (!host && dependency && trust !== "trusted")
 		throw new CannotCheck(
 			"The only pi here is the project's own dependency, and the project is not trusted.",
@@ -87,6 +88,16 @@ export async function locate(options: SettingOptions, standIn?: Host): Promise<L
 		trust,
 		trustError,
 	};
+}
+
+/** A broken pi on the PATH is an error only where no other is named. */
+async function ownPi(workspace: Workspace, cwd: string): Promise<{ own?: Host; ownError?: unknown }> {
+	// Volta's shim would run the project's own pi, before it is known whether the project is trusted.
+	const hasItsOwn = [...upwards(cwd)].some((folder) => workspace.disk.exists(join(folder, "node_modules/.bin/pi")));
+	return hostOnPath(workspace, cwd, "pi", hasItsOwn ? parse(cwd).root : cwd).then(
+		(own) => ({ own }),
+		(ownError) => ({ ownError }),
+	);
 }
 
 export async function resolveSetting(options: SettingOptions, standIn?: Host): Promise<Setting> {

@@ -69,6 +69,7 @@ test("pi's installer: its Node and its variables are used, and `pi update` ends 
 	putOnPath(box, "~/.pi/agent/bin/pi", launcher);
 	mkdirSync(box.path("~/pi-node/bin"), { recursive: true });
 	copyFileSync(process.execPath, box.path("~/pi-node/bin/node"));
+	link(box, "~/pi-node/lib", join(process.execPath, "../../lib"));
 	const release = `~/.pi/agent/install/releases/${PI_VERSION}`;
 	for (const part of ["package.json", "dist"])
 		cpSync(join(PI, part), box.path(`${release}/node_modules/@earendil-works/pi-coding-agent/${part}`), {
@@ -121,7 +122,7 @@ test("a standalone binary is checked and started, by itself and behind mise, who
 	box.write({ ".tool-versions": `pi ${OLD}\n` });
 	assert.equal(await decision(box), `refused on ${OLD}`);
 	box.write({ ".tool-versions": "pi 9.9.9\n" });
-	box.env.PATH = [box.path("~/.local/share/mise/shims"), dirname(mise)].join(delimiter);
+	box.env.PATH = box.path("~/.local/share/mise/shims");
 	assert.match(await decision(box), /shims\/pi --version fails: .*mise/);
 });
 
@@ -147,16 +148,13 @@ test("`run` starts the pi on the PATH, and `doctor` checks a trusted project's d
 });
 
 test("a shim that leads to an untrusted project's own pi, as Volta's does, does not get it run", async () => {
-	const folder = "node_modules/@earendil-works/pi-coding-agent";
-	const box = new Sandbox({
-		[`${folder}/package.json`]: { name: "@earendil-works/pi-coding-agent", version: "0.74.0", bin: "dist/cli.js" },
-		[`${folder}/dist/cli.js`]: 'require("fs").writeFileSync("ran", "");',
-		[`${folder}/dist/index.js`]: 'require("fs").writeFileSync("ran", "");',
-		".pi/extensions/a.ts": withCommand("a"),
-	});
+	const box = new Sandbox({ "node_modules/.bin/pi": "touch ran", ".pi/extensions/a.ts": withCommand("a") });
 	link(box, "~/real/pi", CLI);
-	const shim = `#!/bin/sh\nfor own in ${folder}/dist/cli.*; do [ -f $own ] && exec node $own "$@"; done; exec ~/real/pi "$@"`;
-	putOnPath(box, "~/bin/pi", shim);
+	putOnPath(
+		box,
+		"~/bin/pi",
+		'#!/bin/sh\n[ -f node_modules/.bin/pi ] && exec sh node_modules/.bin/pi\nexec ~/real/pi "$@"',
+	);
 	const { exit, report } = await box.json([]);
 	assert.deepEqual([exit, report.pi.version, existsSync(box.path("ran"))], [2, PI_VERSION, false]);
 });

@@ -1,6 +1,7 @@
 // Finds the pi behind an executable: a link to its script, a binary, or a launcher that starts either.
 import { readFileSync } from "node:fs";
 import { basename, delimiter, dirname, join } from "node:path";
+import { CannotCheck } from "../../model/errors.ts";
 import type { Host } from "../../model/host.ts";
 import { cached, type Workspace } from "../../platform/cached.ts";
 import type { Disk } from "../../platform/disk.ts";
@@ -9,6 +10,7 @@ import { type Answer, ask, destinationOf, type Question, SPY, type Started } fro
 import { manifestIn } from "../../platform/packages.ts";
 import { ownFile } from "../../platform/self.ts";
 import { questionKey } from "../../platform/stamps.ts";
+import { oneLine, shorten } from "../../util/text.ts";
 import { hostInFolder, identityOf } from "./describe.ts";
 import { installationOf } from "./installation.ts";
 
@@ -24,23 +26,39 @@ interface Executable {
 	command: Host["command"];
 }
 
-/** Undefined for anything that is no pi, and for a wrapper that leads back to the doctor. A launcher is asked in `cwd`. */
+/**
+ * Undefined for anything that is no pi, and for a wrapper that leads back to the doctor.
+ * A launcher is asked in `cwd`, and it is an error if it fails.
+ */
 export async function hostOfExecutable(workspace: Workspace, file: string, cwd: string): Promise<Host | undefined> {
 	const { disk } = workspace;
 	const real = disk.real(file);
 	const linked = /\.[cm]?js$/.test(real) ? hostAround(disk, real) : undefined;
 	if (linked && !namesItsRuntime(real)) return linked;
 	const executable = executableAt(disk, file);
-	if (!linked && (real.endsWith(join("dist", "cli", "main.js")) || RUNS_THE_GATE.test(executable.text)))
-		return undefined;
+	if (!linked && (isTheDoctor(real) || RUNS_THE_GATE.test(executable.text))) return undefined;
 
 	const named = linked ?? hostNamedIn(disk, executable);
 	const { question, answer } = findWayThrough(executable, cwd);
 	const host = await hostBehind(workspace, executable, answer, cwd);
+	if (!host && !named) assertDidNotFail(disk, file, answer);
 	if (!host) return named;
 	if (host.path !== named?.path && !isSettledByFiles(disk, executable, host))
 		disk.adopt({ [questionKey(question)]: destinationOf(answer) });
 	return { ...host, command: executable.command };
+}
+
+function isTheDoctor(script: string): boolean {
+	return script.endsWith(join("dist", "cli", "main.js"));
+}
+
+/** The next pi on the PATH must not stand in for one that is broken. The doctor itself fails when it is asked. */
+function assertDidNotFail(disk: Disk, file: string, { succeeded, output, started }: Answer): void {
+	if (succeeded || !output || started.some(({ script }) => script && isTheDoctor(disk.real(script)))) return;
+	throw new CannotCheck(
+		`${file} --version fails: ${shorten(oneLine(output), 300)}`,
+		"Make that command work in this folder, or choose another pi with --pi.",
+	);
 }
 
 /** Homebrew and Nix write their own Node into the `#!` line. */
@@ -49,7 +67,7 @@ function namesItsRuntime(script: string): boolean {
 	return !!line && !/\benv\b.*\bnode\b/.test(line) && process.platform !== "win32";
 }
 
-export function executableAt(disk: Disk, file: string): Executable {
+function executableAt(disk: Disk, file: string): Executable {
 	const real = disk.real(file);
 	const contents = disk.size(real) < LARGEST_SHIM ? readFileSync(real, "utf8") : "";
 	const text = contents.includes("\0") ? "" : contents;

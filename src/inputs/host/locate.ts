@@ -6,25 +6,15 @@ import { type Host, OH_MY_PI, OLD_PI_PACKAGE, PI_PACKAGE } from "../../model/hos
 import type { Workspace } from "../../platform/cached.ts";
 import type { Disk } from "../../platform/disk.ts";
 import { isInside, upwards } from "../../platform/files.ts";
-import { ask } from "../../platform/launcher.ts";
 import { NAME } from "../../platform/self.ts";
-import { oneLine, shorten } from "../../util/text.ts";
 import { hostInFolder } from "./describe.ts";
-import { executableAt, hostOfExecutable } from "./executable.ts";
+import { hostOfExecutable } from "./executable.ts";
 
 const OH_MY_PI_COMMAND = "omp";
 const USE_A_DOWNLOAD = "pass `--pi latest` to check against a downloaded copy of pi.";
 
 /** Why `hostOnPath` found nothing. */
 export function noPi(disk: Disk, cwd: string): CannotCheck {
-	for (const file of executablesOnPath(disk, cwd, "pi")) {
-		const { output, succeeded } = ask({ command: [...executableAt(disk, file).command, "--version"], cwd }, false);
-		if (!succeeded && output)
-			return new CannotCheck(
-				`${file} --version fails: ${shorten(oneLine(output), 300)}`,
-				`Make \`pi\` work in this folder, or ${USE_A_DOWNLOAD}`,
-			);
-	}
 	if (!executablesOnPath(disk, cwd, OH_MY_PI_COMMAND).next().done) return ohMyPiIsUnsupported();
 	return new CannotCheck(
 		"pi was not found on the PATH.",
@@ -83,7 +73,7 @@ export async function hostOnPath(
 	return undefined;
 }
 
-export function isProjectCode(cwd: string, path: string): boolean {
+function isProjectCode(cwd: string, path: string): boolean {
 	return [...upwards(cwd)].some((folder) => isInside(join(folder, "node_modules"), path));
 }
 

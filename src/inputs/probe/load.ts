@@ -30,7 +30,7 @@ export async function loadInProbe(request: LoadRequest, nextProbe: () => Probe):
 				registrations: [],
 				background: [],
 			};
-			load.failure ??= { kind: kind === "out-of-memory" ? "exited" : kind, message };
+			load.failure ??= { kind, message };
 			loads.set(path, load);
 		} finally {
 			await probe.close();

@@ -1,33 +1,18 @@
-// Resolves an import as pi's loader does: jiti's rules for TypeScript and extensionless paths, and Node's for packages.
+// Tells what an import gives an extension: more of its code, a module that pi serves, another library, or nothing.
 import { isBuiltin } from "node:module";
 import { dirname, isAbsolute, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
-import { exports as resolveExports, imports as resolveImports } from "resolve.exports";
 import { isPiSpecifier } from "../../model/surface.ts";
 import type { Disk } from "../../platform/disk.ts";
-import { findPackage, type Manifest, manifestIn, packageAround, splitSpecifier } from "../../platform/packages.ts";
+import { findPackage, type Manifest, manifestIn, packageAround } from "../../platform/packages.ts";
+import { fileAt, fileInPackage, findInPackages, targetsOf } from "./lookup.ts";
 
-const SUFFIXES = ["", ".js", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts", ".json"];
+export { fileAt };
+
 const SCRIPT = /(?<!\.d)\.[cm]?[jt]sx?$/;
+const PI_FAMILY = /^@(earendil-works|mariozechner)\/pi-/;
 
 export type Resolution = { file: string } | "pi" | "opaque" | "unresolved";
-
-/** The file that a path leads to, with or without its suffix, or as a folder. */
-export function fileAt(disk: Disk, path: string): string | undefined {
-	const main = disk.isFolder(path) ? manifestIn(disk, path)?.main : undefined;
-	const stems = [
-		path,
-		...(typeof main === "string" ? [join(path, main), join(path, main, "index")] : []),
-		join(path, "index"),
-	];
-	const typescript = path.replace(/\.([cm]?)js(x?)$/, ".$1ts$2");
-	const candidates =
-		typescript === path
-			? stems.flatMap((stem) => SUFFIXES.map((suffix) => stem + suffix))
-			: [path, typescript, `${typescript}x`, join(path, "index.js")];
-	const file = candidates.find((candidate) => disk.isFile(candidate));
-	return file && disk.real(file);
-}
 
 export function resolveImport(
 	disk: Disk,
@@ -35,46 +20,53 @@ export function resolveImport(
 	from: string,
 	isServed: (specifier: string) => boolean,
 ): Resolution {
-	const asScript = (file: string | undefined): Resolution =>
-		file ? (SCRIPT.test(file) ? { file } : "opaque") : "unresolved";
 	const folder = dirname(from);
 	if (specifier.startsWith("file:///")) return asScript(fileAt(disk, fileURLToPath(specifier)));
-	if (/^\.\.?(\/|$)/.test(specifier) || isAbsolute(specifier))
-		return asScript(fileAt(disk, resolve(folder, specifier.replace(/\?.*/, ""))));
+	if (/^\.\.?(\/|$)/.test(specifier) || isAbsolute(specifier)) return asScript(fileFrom(disk, specifier, from));
 	if (isBuiltin(specifier) || /^\w+:/.test(specifier)) return "opaque";
-	if (specifier.startsWith("#")) return asScript(throughManifest(disk, packageAround(disk, folder), specifier));
-	const [name, subpath] = splitSpecifier(specifier);
-	const root = findPackage(disk, folder, name) ?? ownPackageNamed(disk, folder, name);
+	if (specifier.startsWith("#")) return throughImports(disk, specifier, folder);
 	// An ES module in JavaScript is loaded by Node itself, and gets the copy that its package ships.
-	if (isServed(specifier)) return root && isNativeModule(disk, from) ? "opaque" : "pi";
-	if (!root)
-		return isPiSpecifier(specifier) || /^@(earendil-works|mariozechner)\/pi-/.test(specifier) ? "pi" : "unresolved";
-	watchDependencies(disk, root);
-	const manifest = manifestIn(disk, root) ?? {};
-	const file = manifest.exports ? throughManifest(disk, root, subpath) : fileAt(disk, join(root, subpath));
-	if (!file && isPiSpecifier(specifier)) return "pi";
-	return !isPiSpecifier(specifier) && dependsOnPi(manifest) ? asScript(file) : "opaque";
+	if (isServed(specifier))
+		return isNativeModule(disk, from) && findInPackages(disk, specifier, folder)?.file ? "opaque" : "pi";
+	const resolution = fromPackage(disk, specifier, folder);
+	// Why pi does not serve it is for the checks to say.
+	return resolution === "unresolved" && (isPiSpecifier(specifier) || PI_FAMILY.test(specifier)) ? "pi" : resolution;
 }
 
-function ownPackageNamed(disk: Disk, folder: string, name: string): string | undefined {
+function asScript(file: string | undefined): Resolution {
+	if (!file) return "unresolved";
+	return SCRIPT.test(file) ? { file } : "opaque";
+}
+
+/** jiti also tries the importing file as if it were a folder, which forgives one `../` too many. */
+function fileFrom(disk: Disk, specifier: string, from: string): string | undefined {
+	const path = specifier.replace(/\?.*/, "");
+	const forgiven = (): string | undefined => (path.startsWith("../") ? fileAt(disk, resolve(from, path)) : undefined);
+	return fileAt(disk, resolve(dirname(from), path)) ?? forgiven();
+}
+
+/** A package that `imports` names comes from the disk, even one that pi serves under that name. */
+function throughImports(disk: Disk, specifier: string, folder: string): Resolution {
 	const root = packageAround(disk, folder);
-	const manifest = root ? manifestIn(disk, root) : undefined;
-	return manifest?.name === name && manifest.exports ? root : undefined;
+	if (!root) return "unresolved";
+	for (const target of targetsOf(manifestIn(disk, root) ?? {}, specifier)) {
+		if (isBuiltin(target)) return "opaque";
+		const path = join(root, target);
+		const resolution = target.startsWith("./")
+			? asScript(disk.isFile(path) ? disk.real(path) : undefined)
+			: fromPackage(disk, target, root);
+		if (resolution !== "unresolved") return resolution;
+	}
+	return "unresolved";
 }
 
-function throughManifest(disk: Disk, root: string | undefined, entry: string): string | undefined {
-	const manifest = root && manifestIn(disk, root);
-	if (!manifest) return undefined;
-	for (const require of [false, true]) {
-		try {
-			const [target] =
-				(entry.startsWith("#") ? resolveImports : resolveExports)(manifest as never, entry, { require }) ?? [];
-			if (target) return fileAt(disk, join(root, target));
-		} catch {
-			// Not offered under these conditions.
-		}
-	}
-	return undefined;
+/** Only a package that is made for pi is followed. */
+function fromPackage(disk: Disk, specifier: string, folder: string): Resolution {
+	const { root, file } = findInPackages(disk, specifier, folder) ?? {};
+	if (root) watchDependencies(disk, root);
+	if (!file) return "unresolved";
+	const isFollowed = root && !isPiSpecifier(specifier) && dependsOnPi(manifestIn(disk, root) ?? {});
+	return isFollowed ? asScript(file) : "opaque";
 }
 
 function isNativeModule(disk: Disk, file: string): boolean {
@@ -96,8 +88,7 @@ function watchDependencies(disk: Disk, root: string): void {
 	if (seen.has(root)) return;
 	seen.add(root);
 	const manifest = manifestIn(disk, root) ?? {};
-	if (manifest.exports) throughManifest(disk, root, ".");
-	else fileAt(disk, root);
+	fileInPackage(disk, root, ".");
 	for (const name of Object.keys({ ...manifest.dependencies, ...manifest.optionalDependencies })) {
 		const dependency = findPackage(disk, root, name);
 		if (dependency) watchDependencies(disk, dependency);
