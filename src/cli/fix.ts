@@ -2,7 +2,8 @@
 import { fix } from "../commands/fix.ts";
 import type { Invocation } from "./invocation.ts";
 import { output } from "./output.ts";
+import { repairText } from "./repair-text.ts";
 
 export async function main({ operands, options, format, flags }: Invocation): Promise<void> {
-	await output(await fix({ ...options, paths: operands, write: flags.write }), format);
+	await output(await fix({ ...options, paths: operands, write: flags.write }), format, { text: repairText });
 }

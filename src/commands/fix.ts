@@ -1,186 +1,94 @@
-// Works out the mechanical migrations, and applies them if the result is no worse.
-
-import { sep } from "node:path";
-import { createTwoFilesPatch } from "diff";
-import intersects from "semver/ranges/intersects.js";
-import { ignoreFor } from "../checks/index.ts";
-import type { Facts } from "../engine/facts.ts";
+// Shows the mechanical repairs, or applies them and keeps those that leave an extension no worse.
+import lt from "semver/functions/lt.js";
 import type { CheckOptions } from "../engine/options.ts";
 import { outcomeOf } from "../engine/pipeline.ts";
-import { resolveSetting } from "../engine/setting.ts";
-import { SourceChecker } from "../engine/source-checker.ts";
+import { isTooOld, resolveSetting } from "../engine/setting.ts";
 import type { Outcome } from "../engine/verdict.ts";
-import { editRegistry } from "../inputs/registry/edit.ts";
 import { CODES } from "../model/codes/index.ts";
 import { CannotCheck } from "../model/errors.ts";
-import { type Examined, enabledPaths } from "../model/extension.ts";
-import { type Edit, type Fault, type Finding, isError } from "../model/finding.ts";
+import type { Examined } from "../model/extension.ts";
+import { type Finding, isError } from "../model/finding.ts";
 import type { Repair } from "../model/repair.ts";
 import type { Report } from "../model/report.ts";
 import { atTheLatestOnExit } from "../platform/cleanup.ts";
-import { readForEditing, relativePath, writeAtomically } from "../platform/files.ts";
-import { groupBy, remember } from "../util/lists.ts";
-import { Updater } from "./sync.ts";
-
-/** One migration can bring more code to life, and so reveal another. */
-const MOST_ROUNDS = 5;
-
-interface Rewrite {
-	mark: string;
-	before: string;
-	after: string;
-}
+import { readForEditing, writeAtomically } from "../platform/files.ts";
+import { updateContracts } from "./fix/contracts.ts";
+import type { Rewrite } from "./fix/draft.ts";
+import { planRepairs, type RepairPlan } from "./fix/plan.ts";
 
 export async function fix(options: CheckOptions & { write?: boolean }): Promise<Report> {
-	const setting = await resolveSetting(options);
-	const before = await outcomeOf(setting);
-	const { rewrites, repair } = await plan(before);
-	if (!options.write || rewrites.size === 0 || before.facts.obstacle) return { ...before.report, repair };
+	const before = await check(options);
+	let extensions = before.facts.extensions.filter((extension) => !extension.package?.installed);
+	const undoneBy: Finding[] = [];
+	for (;;) {
+		const plan = await planRepairs(before, extensions);
+		const repair: Repair = { ...plan.repair, undoneBy, outgrows: outgrownPi(before, plan) };
+		if (!options.write || plan.rewrites.size === 0 || before.facts.obstacle)
+			return { ...before.report, ok: before.report.ok && undoneBy.length === 0, repair };
 
-	const restore = write(rewrites);
-	try {
-		let after = await outcomeOf(await resolveSetting(options));
-		const worse = after.report.findings.filter((finding) => isNewHarm(finding, before.report));
-		if (worse.length > 0) return { ...before.report, ok: false, repair: { ...repair, undoneBy: worse } };
-		if (updateContracts(after.facts, repair)) after = await outcomeOf(await resolveSetting(options));
-		rewrites.clear();
-		return { ...after.report, repair: { ...repair, written: true } };
-	} finally {
-		restore();
+		const files = write(plan.rewrites);
+		try {
+			let after = await check(options);
+			const harm = after.report.findings.filter((finding) => isNewHarm(finding, before.report));
+			if (harm.length === 0) {
+				if (updateContracts(after.facts, repair)) after = await check(options);
+				files.keep();
+				return { ...after.report, ok: after.report.ok && undoneBy.length === 0, repair: { ...repair, written: true } };
+			}
+			undoneBy.push(...harm);
+			extensions = unharmed(extensions, harm, plan);
+		} finally {
+			files.restore();
+		}
 	}
 }
 
-/** An error that the rewrite caused. One that an earlier load failure only hid is not. */
-function isNewHarm(finding: Finding, before: Report): boolean {
-	const earlier = before.findings.filter((old) => isError(old) && old.extension === finding.extension);
-	return (
-		isError(finding) &&
-		!CODES[finding.code].isContractDrift &&
-		!earlier.some((old) => old.fingerprint === finding.fingerprint || CODES[old.code].failsLoad)
-	);
+/** A pi that is too old to be loaded is known from the history, which is all that the repairs need. */
+async function check(options: CheckOptions): Promise<Outcome> {
+	const setting = await resolveSetting({ ...options, acceptsOldPi: true });
+	return outcomeOf(isTooOld(setting.host) ? { ...setting, options: { ...setting.options, static: true } } : setting);
 }
 
-/** Returns a function that puts back whatever is still in `rewrites`. It also runs if the process is interrupted. */
-function write(rewrites: Map<string, Rewrite>): () => void {
-	const written: string[] = [];
+function outgrownPi({ facts }: Outcome, { worksFrom }: RepairPlan): string | undefined {
+	const own = facts.setting.installed?.version;
+	return own && [...worksFrom.values()].some((needed) => lt(own, needed)) ? own : undefined;
+}
+
+/** An error that the rewrite caused. A load that failed before has hidden all that only a load can show. */
+function isNewHarm(finding: Finding, before: Report): boolean {
+	if (!isError(finding) || CODES[finding.code].isContractDrift) return false;
+	const earlier = before.findings.filter((old) => isError(old) && old.extension === finding.extension);
+	const wasHidden = finding.evidence === "observed" && earlier.some((old) => CODES[old.code].failsLoad);
+	return !wasHidden && !earlier.some((old) => old.fingerprint === finding.fingerprint);
+}
+
+/** The extensions to try again with: those that share no rewritten file with a harmed one. None if the cause is unknown. */
+function unharmed(extensions: Examined[], harm: Finding[], { rewrites }: RepairPlan): Examined[] {
+	const rewrittenIn = ({ sources }: Examined): string[] =>
+		sources.flatMap(({ files }) => files).filter((file) => rewrites.has(file));
+	const suspects = extensions.filter(({ id }) => harm.some(({ extension }) => extension === id)).flatMap(rewrittenIn);
+	if (suspects.length === 0) return [];
+	return extensions.filter((extension) => !rewrittenIn(extension).some((file) => suspects.includes(file)));
+}
+
+/** Unless they are kept, the files are restored at the latest when the process ends. */
+function write(rewrites: Map<string, Rewrite>): { keep(): void; restore(): void } {
+	const written = new Map<string, Rewrite>();
 	const restore = atTheLatestOnExit(() => {
-		for (const [file, { mark, before }] of rewrites) if (written.includes(file)) writeAtomically(file, mark + before);
+		// An edit that someone has made since stays.
+		for (const [file, { mark, before, after }] of written)
+			if (readForEditing(file).text === after) writeAtomically(file, mark + before);
 	});
 	try {
-		for (const [file, { mark, before, after }] of rewrites) {
-			if (readForEditing(file).text !== before)
+		for (const [file, rewrite] of rewrites) {
+			if (readForEditing(file).text !== rewrite.before)
 				throw new CannotCheck(`${file} changed while it was being checked.`, "Nothing was written. Run fix again.");
-			writeAtomically(file, mark + after);
-			written.push(file);
+			writeAtomically(file, rewrite.mark + rewrite.after);
+			written.set(file, rewrite);
 		}
 	} catch (error) {
 		restore();
 		throw error;
 	}
-	return restore;
-}
-
-async function plan({ facts, faults: initial }: Outcome): Promise<{ rewrites: Map<string, Rewrite>; repair: Repair }> {
-	const { workspace, cwd } = facts.setting;
-	const checker = new SourceChecker(workspace, facts.install);
-	const rewrites = new Map<string, Rewrite>();
-	const repair: Repair = { diff: "", written: false, migrated: [], heldBack: [], undoneBy: [] };
-	const held = new Set<string>();
-	let pending = initial.filter(
-		([extension, { migration }]) => extension && migration && !extension.package?.installed,
-	) as [Examined, Fault][];
-	for (let round = 0; round < MOST_ROUNDS && pending.length > 0; round++) {
-		const touched = new Set<Examined>();
-		for (const [file = "", group] of groupBy(pending, ([, { location }]) => location?.file)) {
-			const users = facts.extensions.filter(({ sources }) => sources.some(({ files }) => files.includes(file)));
-			const edits: Edit[] = [];
-			for (const [extension, { migration, symbol = "", location }] of group) {
-				const item = {
-					extension: extension.id,
-					symbol,
-					location: { line: location?.line ?? 1, column: location?.column ?? 1, file: relativePath(cwd, file) },
-				};
-				const reason = reasonToHoldBack(file, users, migration?.worksFrom ?? "");
-				if (reason && !held.has(`${file} ${symbol}`) && held.add(`${file} ${symbol}`))
-					repair.heldBack.push({ ...item, reason });
-				// An overlapping one waits for the next round.
-				if (
-					reason ||
-					!migration ||
-					migration.edits.some((edit) => edits.some((other) => edit.start <= other.end && other.start <= edit.end))
-				)
-					continue;
-				edits.push(...migration.edits);
-				repair.migrated.push(item);
-			}
-			if (edits.length === 0) continue;
-			const rewrite = remember(rewrites, file, () => asRewrite(readForEditing(file)));
-			rewrite.after = applyEdits(rewrite.after, edits);
-			for (const user of users) touched.add(user);
-		}
-		pending = [];
-		const texts = new Map([...rewrites].map(([file, { after }]) => [file, after]));
-		for (const extension of touched) {
-			for (const path of enabledPaths(extension)) {
-				const source = await checker.checkRewritten(path, texts);
-				for (const fault of typeof source === "string" ? [] : source.faults)
-					if (fault.migration && !ignoreFor(extension, fault)) pending.push([extension, fault]);
-			}
-		}
-	}
-	for (const [file, { mark, before, after }] of rewrites) {
-		const name = relativePath(cwd, file);
-		repair.diff += createTwoFilesPatch(`a/${name}`, `b/${name}`, mark + before, mark + after, undefined, undefined, {
-			context: 3,
-		}).replace(/^=+\n/, "");
-	}
-	return { rewrites, repair };
-}
-
-function asRewrite({ mark, text }: { mark: string; text: string }): Rewrite {
-	return { mark, before: text, after: text };
-}
-
-function reasonToHoldBack(file: string, users: Examined[], worksFrom: string): string | undefined {
-	if (file.includes(`${sep}node_modules${sep}`) || users.some((user) => user.package?.installed))
-		return "The file belongs to an installed package.";
-	const ranges = users.flatMap(({ contract }) =>
-		contract ? [[contract.piRange, contract.registry.piRange].filter((range) => range !== undefined)] : [],
-	);
-	const tooWide = ranges.find(
-		(declared) => declared.length > 0 && declared.every((range) => intersects(range, `<${worksFrom}`)),
-	);
-	if (tooWide)
-		return `The new code needs pi ${worksFrom}, and the contract's piRange is ${tooWide[0]}. Raise it to >=${worksFrom} first.`;
-	try {
-		readForEditing(file);
-		return undefined;
-	} catch {
-		return "The file is not UTF-8, so a rewrite would damage it.";
-	}
-}
-
-export function applyEdits(text: string, edits: Edit[]): string {
-	return edits
-		.toSorted((a, b) => b.start - a.start || b.end - a.end)
-		.reduce((result, edit) => result.slice(0, edit.start) + edit.text + result.slice(edit.end), text);
-}
-
-/** A contract that lists a migrated event or API follows the code. Returns whether a registry changed. */
-function updateContracts(facts: Facts, { migrated }: Repair): boolean {
-	const changed = facts.extensions.map((extension) => {
-		const { contract, id } = extension;
-		const isMigrated = (name: string): boolean =>
-			migrated.some((item) => item.extension === id && name.split(/[.:]/).at(-1) === item.symbol);
-		if (
-			!contract ||
-			contract.registry.owner === "package" ||
-			![...(contract.provides ?? []), ...(contract.uses ?? [])].some(isMigrated)
-		)
-			return false;
-		return editRegistry(contract.registry.file, (registry) =>
-			new Updater(facts, registry, { changes: [], stale: [], leftAlone: [] }, isMigrated).update(extension),
-		);
-	});
-	return changed.includes(true);
+	return { keep: () => written.clear(), restore };
 }

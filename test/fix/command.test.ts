@@ -3,95 +3,9 @@ import { cpSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { applyPatch } from "diff";
-import fc from "fast-check";
-import { applyEdits } from "../../src/commands/fix.ts";
 import { extension, PI, SAMPLES, Sandbox } from "../support/sandbox.ts";
-import { AGENT, CORE, command, factsOf } from "../support/source.ts";
-
-async function migrated(source) {
-	const { faults } = await factsOf(source);
-	return applyEdits(
-		source,
-		faults.flatMap(({ migration }) => migration?.edits ?? []),
-	);
-}
 
 const on = (handler) => extension(`pi.on(${handler});`);
-const tool = (parameters) =>
-	extension(`pi.registerTool({ name: "t", parameters: {}, execute(${parameters}) { update(); } });`);
-const withAgent = (body) => command(body, `import { Agent } from "${CORE}";`);
-
-const MIGRATIONS = [
-	[
-		withAgent("new Agent({ streamFunction }).streamFn();"),
-		withAgent("new Agent({ streamFn: streamFunction }).streamFunction();"),
-	],
-	[
-		withAgent("const { streamFn } = new Agent(); streamFn();"),
-		withAgent("const { streamFunction: streamFn } = new Agent(); streamFn();"),
-	],
-	[
-		command("uuidv7();", `import { uuidv7, Agent } from '${CORE}'`),
-		command("uuidv7();", `import { Agent } from '${CORE}'\nimport { uuidv7 } from '@earendil-works/pi-ai'`),
-	],
-	[
-		command("", 'import type { Theme } from "@mariozechner/pi-coding-agent";'),
-		command("", `import type { Theme } from "${AGENT}";`),
-	],
-	[on('"session_fork", (e) => { a(); }'), on('"session_start", (e) => { if (!(e.reason === "fork")) return; a(); }')],
-	[
-		on("'session_fork', save"),
-		on("'session_start', (startEvent, ctx) => (startEvent.reason === 'fork' ? save(startEvent, ctx) : undefined)"),
-	],
-	[tool("id, params, update, ctx, signal"), tool("id, params, signal, update, ctx")],
-	[tool("id, params, update"), tool("id, params, _signal, update")],
-	[
-		extension('pi.registerProvider("p", { apiKey: "MY_API_KEY" });'),
-		extension('pi.registerProvider("p", { apiKey: "$MY_API_KEY" });'),
-	],
-	[
-		extension('pi.registerProvider("p", { models: [{ compat: { sendSessionIdHeader: false } }] });'),
-		extension('pi.registerProvider("p", { models: [{ compat: { sessionAffinityFormat: "openai-nosession" } }] });'),
-	],
-];
-
-for (const [before, after] of MIGRATIONS)
-	test(`migrates ${before.trim().replace(/\s+/g, " ").slice(0, 130)}`, async () =>
-		assert.equal(await migrated(before), after));
-
-test("leaves alone what is not certain", async () => {
-	const sources = [
-		extension('const NAME = "MY_API_KEY"; use(process.env[NAME]); pi.registerProvider("p", { apiKey: NAME });'),
-		extension('for (const name of ["session_fork"]) pi.on(name, () => a());'),
-		extension(
-			'const add = (name) => process.env[name] && pi.registerProvider("p", { apiKey: name }); add("MY_API_KEY");',
-		),
-		extension('pi.registerTool({ name: "t", inputSchema: schema, execute: (id, params) => find(params.query) });'),
-		command('ctx.modelRegistry.getApiKey("anthropic");'),
-		withAgent("const agent = new Agent(); const old = agent.streamFn; agent.streamFn = (...all) => old(...all);"),
-		command("createReadTool(env);", `import { createReadTool } from "${CORE}";`),
-		command("const r = ctx.modelRegistry; r.getApiKey ? r.getApiKey(m) : r.getApiKeyAndHeaders(m);"),
-	];
-	for (const source of sources) assert.equal(await migrated(source), source);
-});
-
-test("a migration changes only its own text, whatever surrounds it, and nothing the second time", async () => {
-	const comment = fc
-		.string({ unit: "grapheme", maxLength: 8 })
-		.map((text) => `/* ${text.replace(/[*/\r\n\u2028\u2029]/g, "")} */\n`);
-	const property = fc.asyncProperty(
-		fc.constantFrom(...MIGRATIONS),
-		comment,
-		comment,
-		fc.constantFrom("\n", "\r\n"),
-		async ([before, after], head, tail, newline) => {
-			const dress = (source) => (head + source + tail).replaceAll("\n", newline);
-			assert.equal(await migrated(dress(before)), dress(after));
-			assert.equal(await migrated(dress(after)), dress(after));
-		},
-	);
-	await fc.assert(property, { seed: 11, numRuns: 60 });
-});
 
 test("shows a diff that --write then applies, keeping the byte-order mark and line ends", async () => {
 	const before =
@@ -131,7 +45,7 @@ test("holds back what would break the contract's range, and otherwise updates th
 	]);
 });
 
-test("never touches an installed package, and restores files that it made worse", async () => {
+test("never touches an installed package, and restores only the extension that it made worse", async () => {
 	const packaged = on('"session_fork", (e) => a()');
 	const touchy = extension(
 		'pi.on("session_fork", (e) => a()); if (readFileSync(import.meta.filename, "utf8").includes("e." + "reason")) throw 1;',
@@ -141,13 +55,15 @@ test("never touches an installed package, and restores files that it made worse"
 		"node_modules/p/package.json": { name: "p" },
 		"node_modules/p/index.ts": packaged,
 		"a.ts": touchy,
+		"b.ts": packaged,
 	});
-	const { exit, report } = await sandbox.json(["fix", "node_modules/p", "a.ts", "--write"]);
+	const { exit, report } = await sandbox.json(["fix", "node_modules/p", "a.ts", "b.ts", "--write"]);
 	assert.deepEqual(
-		[exit, report.repair.written, report.repair.undoneBy.map(({ code }) => code)],
-		[1, false, ["load-failed"]],
+		[exit, report.repair.migrated.map(({ location }) => location.file), report.repair.undoneBy.map(({ code }) => code)],
+		[1, ["b.ts"], ["load-failed"]],
 	);
 	assert.deepEqual([sandbox.read("node_modules/p/index.ts"), sandbox.read("a.ts")], [packaged, touchy]);
+	assert.match(sandbox.read("b.ts"), /session_start/);
 });
 
 test("the repaired samples pass the doctor, and do their job in the real pi", async () => {

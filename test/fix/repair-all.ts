@@ -1,0 +1,27 @@
+// Repairs many small extensions in one static run of `fix`.
+import { fix } from "../../src/commands/fix.ts";
+import { PI, Sandbox } from "../support/sandbox.ts";
+
+/**
+ * Each source is an entry's text, or a map of files with an `index.ts`. Each result has the entry's `text` afterwards,
+ * the `reasons` for what was held back, and the symbols of the errors and warnings that are `left`.
+ */
+export async function repairAll(sources) {
+	const sandbox = new Sandbox();
+	for (const [index, source] of sources.entries())
+		for (const [name, text] of Object.entries(typeof source === "string" ? { "index.ts": source } : source))
+			sandbox.write({ [`e${index}/${name}`]: text });
+	const paths = sources.map((_, index) => `e${index}/index.ts`);
+	const options = { cwd: sandbox.cwd, agentDir: sandbox.path("~/agent"), pi: PI, approve: true, cache: false };
+	const { repair, findings } = await fix({ ...options, paths, static: true, write: true });
+	return paths.map((path, index) => {
+		const isOwn = ({ location }) => location?.file.startsWith(`e${index}/`);
+		return {
+			path: sandbox.path(path),
+			text: sandbox.read(path),
+			reasons: repair.heldBack.filter(isOwn).map(({ reason }) => reason),
+			undoneBy: repair.undoneBy.filter(isOwn).map(({ message }) => message),
+			left: findings.filter((finding) => isOwn(finding) && finding.severity !== "note").map(({ symbol }) => symbol),
+		};
+	});
+}
