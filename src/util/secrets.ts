@@ -94,7 +94,8 @@ function environmentPattern(): RegExp {
 		encodeURIComponent(value.toWellFormed()),
 		JSON.stringify(value).slice(1, -1),
 	];
-	const cutShort = (value: string): string => `${escapeRegExp(value.slice(0, SHORTEST_SECRET))}\\S*(?=…)`;
+	const cutShort = (value: string): string =>
+		`${escapeRegExp(value.slice(0, SHORTEST_SECRET))}.{0,${value.length - SHORTEST_SECRET}}(?=…)`;
 	if (!inEnvironment) {
 		const values = secretsInEnvironment().sort((a, b) => b.length - a.length);
 		const choices = [...values.flatMap(spellings).map(escapeRegExp), ...values.map(cutShort)];

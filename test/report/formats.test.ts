@@ -28,7 +28,10 @@ test("text leads with the verdict, and shows the fault once with its code", asyn
 	const [verdict, , ...rest] = (await printed("text", ["plain.ts"])).split("\n");
 	assert.equal(verdict, `✖ 1 of 1 extension is broken on pi ${PI_VERSION}.`);
 	assert.equal(
-		rest.slice(rest.indexOf("error load-failed in plain")).join("\n"),
+		rest
+			.slice(1)
+			.join("\n")
+			.replace(/┌[\s\S]*┘\n\n/, ""),
 		`error load-failed in plain
   plain.ts:3:1
   pi stops at start-up: no database
