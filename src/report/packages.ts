@@ -12,8 +12,8 @@ import { lossOf, lostFeatures } from "./features.ts";
 import { isHarmless } from "./harm.ts";
 import { piCommand } from "./words.ts";
 
-const MOST_CAUSES = 3;
-const LONGEST_CAUSE = 300;
+const MOST_CAUSES = 2;
+const LONGEST_CAUSE = 220;
 
 export interface Account {
 	isBroken: boolean;
@@ -55,15 +55,15 @@ export function needsNewerPi(findings: Finding[]): string | undefined {
 
 function harmOf(findings: Finding[]): string {
 	const [worst] = findings as [Finding];
-	if (findings.every(isHarmless)) return "works, but uses what pi has deprecated";
-	if (!stopsPi(worst))
-		return lossOf(findings.filter((finding) => !isHarmless(finding))) ?? lowerFirst(CODES[worst.code].title);
-	const lost = lostFeatures(findings.filter(isError));
-	return `stops pi${lost ? `, and without it you lose ${lost}` : ""}`;
-}
-
-function lowerFirst(title: string): string {
-	return title.replace(/^[A-Z](?![A-Z])/, (letter) => letter.toLowerCase());
+	const harmful = findings.filter((finding) => !isHarmless(finding));
+	if (harmful.length === 0) return "works, but uses what pi has deprecated";
+	if (stopsPi(worst)) {
+		const lost = lostFeatures(harmful.filter(isError));
+		return `stops pi${lost ? `, and without it you lose ${lost}` : ""}`;
+	}
+	const { isAboutCode, title } = CODES[worst.code];
+	const partly = `part of it ${isError(worst) ? "stops working" : "may not work"}`;
+	return lossOf(harmful) ?? (isAboutCode ? partly : title);
 }
 
 function causesOf(findings: Finding[]): string[] {
@@ -72,8 +72,8 @@ function causesOf(findings: Finding[]): string[] {
 	const messages = distinct.map(([first]) => shortenAtWord(oneLine(first?.message ?? ""), LONGEST_CAUSE));
 	const needs = needsNewerPi(findings);
 	const causes = [...(needs ? [needs] : []), ...messages];
-	if (causes.length <= MOST_CAUSES) return causes;
-	return [...causes.slice(0, MOST_CAUSES - 1), `And ${count(causes.length - MOST_CAUSES + 1, "more finding")}.`];
+	const rest = causes.length - MOST_CAUSES;
+	return rest > 0 ? [...causes.slice(0, MOST_CAUSES), `And ${count(rest, "more finding")}.`] : causes;
 }
 
 function remedyFor(
@@ -86,9 +86,10 @@ function remedyFor(
 	// A clash or a contract is the user's own to mend, and so is their own code.
 	if (!info?.installed || !CODES[worst.code].isAboutCode) return worst.advice;
 	if (findings.every(isHarmless)) return undefined;
-	if (worst.addedIn) return `\`${NAME} upgrade\` moves pi to a release that has it.`;
+	const needsUpgrade = findings.some(({ severity, addedIn }) => addedIn && severity === worst.severity);
+	if (needsUpgrade) return `\`${NAME} upgrade\` moves pi to a release that has it.`;
 	if (!info.source) return "Try another release of it, or tell its author.";
 	if (!info.source.startsWith("npm:")) return `${piCommand("update", info.source)} gets its newest commit.`;
 	const target = pi && isInside(cacheFolder(), pi.path) ? pi.version : "current";
-	return `\`${NAME} upgrade --to ${target}\` finds a release that works.`;
+	return `\`${NAME} upgrade --to ${target}\` looks for a release that works.`;
 }

@@ -63,11 +63,8 @@ function tally(report: Report, { notes, verbose }: Detail): string[] {
 	const hasShortForm = extensions.some(
 		({ package: info, verdict }) => info?.installed && (verdict === "broken" || verdict === "at-risk"),
 	);
-	const flags = [
-		hasShortForm && !verbose && "--verbose shows the code",
-		summary.notes > 0 && !notes && "--notes shows the notes",
-	].filter(Boolean);
-	return [`${totals(report)}${flags.length > 0 ? ` (${flags.join(", ")})` : ""}.`];
+	const flags = [hasShortForm && !verbose && "--verbose", summary.notes > 0 && !notes && "--notes"].filter(Boolean);
+	return [`${totals(report)}.${flags.length > 0 ? ` For more, add ${flags.join(" or ")}.` : ""}`];
 }
 
 function nextSteps({ findings, extensions, error }: Report): string[] {

@@ -51,7 +51,7 @@ test("ten packages with three faults fit one screen, the most harmful first", as
 	assert.deepEqual(lines.slice(3, 6), [
 		"✖ pi-notes 1.0.0: stops pi, and without it you lose /notes",
 		"  pi stops at start-up: no database",
-		"  → `pi-contract-doctor upgrade --to current` finds a release that works.",
+		"  → `pi-contract-doctor upgrade --to current` looks for a release that works.",
 	]);
 	assert.match(stdout, /│ pi-notes 1\.0\.0 +│ broken/);
 	assert.doesNotMatch(stdout, /Score|> \d+ \|/);
