@@ -47,15 +47,14 @@ async function outputText(report: Report, presentation: Presentation = {}): Prom
 		import("../report/terminal.ts"),
 		import("../report/text.ts"),
 	]);
-	const { comparison, ranges, repair, pi, error } = report;
+	const { comparison, ranges, pi, error } = report;
 	const terminal = new Terminal(process.stdout);
 	if (!pi && error) return void process.stderr.write(`${showError(new Terminal(process.stderr), error)}\n`);
 	if (presentation.text) return print(presentation.text(terminal, report));
-	if (!comparison && !ranges && !repair) return print(text(terminal, report, presentation));
-	const { comparisonText, diffText, rangesText, repairText } = await import("../report/upgrade-text.ts");
+	if (!comparison && !ranges) return print(text(terminal, report, presentation));
+	const { comparisonText, rangesText } = await import("../report/upgrade-text.ts");
 	if (comparison) print(comparisonText(terminal, report, comparison));
 	if (ranges) print(rangesText(terminal, report, ranges));
-	if (repair) print(diffText(terminal, repair.diff) + (repair.diff && "\n") + repairText(terminal, report, repair));
 }
 
 export async function outputFailure(error: NonNullable<Report["error"]>, format: Format): Promise<void> {

@@ -24,8 +24,8 @@ export function gapIn(facts: Facts, unchecked: Examined[]): Report["error"] {
 	if (!reason) return undefined;
 	const ids = unchecked.filter((extension) => extension.unchecked === reason).map(({ id }) => id);
 	return {
-		message: `${someOf(ids)} could not be checked in full. ${reason}`,
-		advice: "Mend that if you can, or give the paths of the other extensions to check only those.",
+		message: `${someOf(ids, 1)} could not be checked in full. ${reason}`,
+		advice: "Mend that, or check only the other extensions by giving their paths.",
 	};
 }
 
@@ -35,7 +35,7 @@ export function unbuiltIn({ discovery: { incompletePackages = [] }, setting: { c
 		.map(({ package: { name, root }, absent }) => {
 			const build = `npm run build${root === cwd ? "" : ` --prefix ${shellWord(relativePath(cwd, root))}`}`;
 			const [verb, pronoun] = absent.length === 1 ? ["is", "it"] : ["are", "them"];
-			const reason = `The package.json of ${name} lists ${someOf(absent)}, which ${verb} not built yet. Build ${pronoun}, as with \`${build}\`.`;
+			const reason = `The package.json of ${name} lists ${someOf(absent, 1)}, which ${verb} not built yet. Build ${pronoun}, as with \`${build}\`.`;
 			return { check: "build", reason };
 		});
 }

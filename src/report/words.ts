@@ -42,7 +42,11 @@ export function standingOf(report: Report, { id, verdict }: ExtensionReport): St
 export function gapsIn({ skipped, error }: Report): string[] {
 	const untold = skipped.filter(({ reason }) => !error?.message.includes(reason));
 	return [...groupBy(untold, ({ reason }) => reason)].map(
-		([reason, gaps]) => `Skipped ${someOf(gaps.map(({ check }) => check))}: ${reason}`,
+		([reason, gaps]) =>
+			`Skipped ${someOf(
+				gaps.map(({ check }) => check),
+				1,
+			)}: ${reason}`,
 	);
 }
 

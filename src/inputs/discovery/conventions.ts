@@ -29,7 +29,8 @@ function declaredIn(disk: Disk, folder: string): string[] {
 
 /** Whether a package loads this path, as opposed to just holding it, like a test's fixture. */
 export function isOfferedBy(disk: Disk, root: string, path: string): boolean {
-	return path === root || [...declaredIn(disk, root), join(root, "extensions")].some((place) => isInside(place, path));
+	const usual = manifestIn(disk, root)?.pi?.extensions ? [] : [join(root, "extensions")];
+	return path === root || [...declaredIn(disk, root), ...usual].some((place) => isInside(place, path));
 }
 
 function ownEntries(disk: Disk, folder: string): string[] {

@@ -3,6 +3,7 @@ import { basename, dirname, join, sep } from "node:path";
 import { REGISTRY_FILE } from "../../model/contract.ts";
 import { type Entry, type PackageInfo, packageIdentity } from "../../model/extension.ts";
 import type { Disk } from "../../platform/disk.ts";
+import { isInside } from "../../platform/files.ts";
 import { manifestIn, packageAround } from "../../platform/packages.ts";
 import { isOfferedBy } from "./conventions.ts";
 
@@ -18,8 +19,9 @@ export function packageOf(disk: Disk, { path, scope, source, packageRoot }: Entr
 		!!identity ||
 		disk.real(path).includes(`${sep}node_modules${sep}`) ||
 		/[\\/]\.\w+[\\/](agent[\\/])?git[\\/]/.test(path);
-	if (!root || !(installed || (manifest && source) || (manifest?.pi && isOfferedBy(disk, root, path))))
-		return undefined;
+	if (!root) return undefined;
+	const isPartOfIt = (): boolean => isOfferedBy(disk, root, path) || isInside(join(root, "extensions"), path);
+	if (!(installed || (manifest && source) || (manifest?.pi && isPartOfIt()))) return undefined;
 	const repository = typeof manifest?.repository === "string" ? manifest.repository : manifest?.repository?.url;
 	const text = (value: unknown): string | undefined => (typeof value === "string" ? value : undefined);
 	return {

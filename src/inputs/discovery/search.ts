@@ -6,6 +6,7 @@ import { manifestIn } from "../../platform/packages.ts";
 import { extensionsIn, filesDeclaredIn, indexIn, isPackage, looseScriptsIn, offeredBy } from "./conventions.ts";
 import { isUnbuilt } from "./incomplete.ts";
 import { exportsAFunction, looksLikeExtension, speaksToPi } from "./recognise.ts";
+import { workspaceInstaller } from "./workspace.ts";
 
 const DEEPEST = 6;
 const MOST_FOLDERS = 5000;
@@ -56,9 +57,8 @@ class Search {
 
 	private holdsProjects(): boolean {
 		const { disk, root, configDir } = this;
-		const marks = [join(configDir, "extensions"), join(configDir, "agent"), "pnpm-workspace.yaml"];
-		const hasWorkspaces = !!disk.json<{ workspaces?: unknown }>(join(root, "package.json"))?.workspaces;
-		return hasWorkspaces || marks.some((name) => disk.exists(join(root, name)));
+		const hasConfig = ["extensions", "agent"].some((name) => disk.exists(join(root, configDir, name)));
+		return hasConfig || !!workspaceInstaller(disk, root);
 	}
 
 	/** `takesLoose` is false below a package that has its extensions elsewhere: the rest is its own helpers. */
