@@ -8,7 +8,7 @@ import { identityOf } from "../inputs/host/describe.ts";
 import { hostNamed } from "../inputs/host/locate.ts";
 import { shippedHistory } from "../inputs/surface/target.ts";
 import { CODES } from "../model/codes/index.ts";
-import { type Finding, isError, SEVERITIES } from "../model/finding.ts";
+import { type Finding, isError, SEVERITIES, stopsPi } from "../model/finding.ts";
 import { type Host, OLDEST_LOADABLE_PI } from "../model/host.ts";
 import type { Comparison } from "../model/moves.ts";
 import type { Report } from "../model/report.ts";
@@ -59,6 +59,20 @@ export function worsened(before: Report, after: Report): Finding[] {
 	const wasHidden = (finding: Finding): boolean =>
 		finding.evidence === "observed" && !CODES[finding.code].failsLoad && !isError(finding) && failedBefore(finding);
 	return after.findings.filter((finding) => finding.severity !== "note" && !wasThere(finding) && !wasHidden(finding));
+}
+
+/** The new errors, less those of an extension that was as badly broken before. */
+export function newlyBroken(before: Report, after: Report): Finding[] {
+	const wasAsBad = (finding: Finding): boolean =>
+		finding.extension !== null &&
+		before.findings.some(
+			(old) =>
+				old.extension === finding.extension &&
+				isError(old) &&
+				CODES[old.code].isAboutCode &&
+				(stopsPi(old) || !stopsPi(finding)),
+		);
+	return worsened(before, after).filter((finding) => isError(finding) && !wasAsBad(finding));
 }
 
 /** Only for extensions that were loaded on both sides. */

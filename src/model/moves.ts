@@ -1,6 +1,7 @@
 // What the commands about other releases add to a report.
 import { type Finding, isError, type Verdict } from "./finding.ts";
 import type { Host } from "./host.ts";
+import type { Plan } from "./plan.ts";
 
 export interface Moves {
 	/** From `compare`. */
@@ -11,6 +12,8 @@ export interface Moves {
 	setUpRange?: string | null;
 	/** From `range`. */
 	peerRanges?: PeerRange[];
+	/** From `upgrade`. */
+	plan?: Plan;
 }
 
 export type MoveVerdict = "safe" | "risky" | "breaks";
