@@ -10,11 +10,10 @@ import { print } from "./print.ts";
 
 export interface Presentation extends Detail {
 	/** The text format of a command that has its own. */
-	text?: (terminal: Terminal, report: Report) => string;
+	text?: (terminal: Terminal, report: Report, detail: Detail) => string;
 }
 
-export async function output(whole: Report, format: Format, given: Presentation | boolean = {}): Promise<void> {
-	const presentation = typeof given === "boolean" ? { notes: given } : given;
+export async function output(whole: Report, format: Format, presentation: Presentation = {}): Promise<void> {
 	// The engine's part is redacted already, but not what a command has added to it.
 	const report = withoutSecrets(whole);
 	const withNotes = !!presentation.notes;
@@ -47,14 +46,8 @@ async function outputText(report: Report, presentation: Presentation = {}): Prom
 		import("../report/terminal.ts"),
 		import("../report/text.ts"),
 	]);
-	const { comparison, ranges, pi, error } = report;
-	const terminal = new Terminal(process.stdout);
-	if (!pi && error) return void process.stderr.write(`${showError(new Terminal(process.stderr), error)}\n`);
-	if (presentation.text) return print(presentation.text(terminal, report));
-	if (!comparison && !ranges) return print(text(terminal, report, presentation));
-	const { comparisonText, rangesText } = await import("../report/upgrade-text.ts");
-	if (comparison) print(comparisonText(terminal, report, comparison));
-	if (ranges) print(rangesText(terminal, report, ranges));
+	if (!report.pi && report.error) process.stderr.write(`${showError(new Terminal(process.stderr), report.error)}\n`);
+	else print((presentation.text ?? text)(new Terminal(process.stdout), report, presentation));
 }
 
 export async function outputFailure(error: NonNullable<Report["error"]>, format: Format): Promise<void> {

@@ -10,7 +10,6 @@ import { groupBy, unique } from "../util/lists.ts";
 import { count, oneLine, shortenAtWord } from "../util/text.ts";
 import { lossOf, lostFeatures } from "./features.ts";
 import { isHarmless } from "./harm.ts";
-import { piCommand } from "./words.ts";
 
 const MOST_CAUSES = 2;
 const LONGEST_CAUSE = 220;
@@ -89,7 +88,6 @@ function remedyFor(
 	const needsUpgrade = findings.some(({ severity, addedIn }) => addedIn && severity === worst.severity);
 	if (needsUpgrade) return `\`${NAME} upgrade\` moves pi to a release that has it.`;
 	if (!info.source) return "Try another release of it, or tell its author.";
-	if (!info.source.startsWith("npm:")) return `${piCommand("update", info.source)} gets its newest commit.`;
 	const target = pi && isInside(cacheFolder(), pi.path) ? pi.version : "current";
 	return `\`${NAME} upgrade --to ${target}\` looks for a release that works.`;
 }

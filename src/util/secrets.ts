@@ -6,7 +6,18 @@ const REMOVED = "[redacted]";
 const HIDDEN = "\uffff";
 const SHORTEST_SECRET = 6;
 /** The fields of a report that can quote an extension, its source, or a program's output. */
-const QUOTING_FIELDS = ["message", "advice", "reason", "symbol", "before", "after", "diff", "repository"];
+const QUOTING_FIELDS = [
+	"message",
+	"advice",
+	"reason",
+	"symbol",
+	"before",
+	"after",
+	"diff",
+	"repository",
+	"cause",
+	"search",
+];
 
 const SECRET_NAME = "(?:token|secret|passw(?:or)?d|passphrase|pwd|credentials?|key|auth|authorization|cookie)";
 /** As above, less the words that ordinary code and messages are full of. */
@@ -29,7 +40,10 @@ const PATTERNS = [
 	new RegExp(`((?:${SURELY_SECRET_NAME}|pwd|authorization|cookie)${ASSIGNED}(["'\`]))(?:(?!\\2).)+`, "gi"),
 	new RegExp(`(${SECRET_NAME}${ASSIGNED}["'\`])(?=[\\w./=-]*\\d)[\\w./=-]{12,}`, "gi"),
 	new RegExp(`(${SURELY_SECRET_NAME}=)[^\\s"'\`=>&][^\\s"'\`&]*`, "gi"),
-	new RegExp(`(${SURELY_SECRET_NAME}(?: is |: *| = | ))(?=[^\\s"'\`(]*\\d)[^\\s"'\`(]{${SHORTEST_SECRET},}`, "gi"),
+	new RegExp(
+		`(${SURELY_SECRET_NAME}(?: is |: *| = | ))(?=[^\\s"'\`(]{0,100}\\d)[^\\s"'\`(]{${SHORTEST_SECRET},}`,
+		"gi",
+	),
 ];
 
 /** `MY_API_KEY`, `$KEY` or `Bearer ${key}`: it says where a secret is kept, and a finding may be about just that. */
@@ -51,10 +65,11 @@ export function withoutSecrets<T extends object>(data: T): T {
 
 /** Hides the secrets and keeps every column, so that the text can be cut afterwards. Half a secret looks like none. */
 export function mask(text: string): string {
-	let masked = text;
-	for (const [start, secret] of secretsIn(text))
-		masked = masked.slice(0, start) + secret.replace(/[^\n]/g, HIDDEN) + masked.slice(start + secret.length);
-	return masked;
+	const found = [...secretsIn(text)];
+	if (found.length === 0) return text;
+	const units = text.split("");
+	for (const [start, { length }] of found) units.fill(HIDDEN, start, start + length);
+	return units.map((unit, index) => (text[index] === "\n" ? "\n" : unit)).join("");
 }
 
 /** Words what `mask` has hidden. */

@@ -2,8 +2,6 @@
 import type { Disk } from "../../platform/disk.ts";
 import { resolveImport } from "../sources/resolve.ts";
 
-/** A test, or a tool's settings such as vitest.config.ts. */
-const TOOLING = /\.(config|test|spec|bench|stories|setup|workspace)\.[jt]s$/;
 const DEFAULT_EXPORT = /\bexport\s*(?:default\b|\{[^}]*\bdefault\s*[,}])|\b(?:module\.exports|exports\.default)\s*=/;
 const DEFAULT_FUNCTION = /\bexport\s+default\s+(?:async\s*)?(?:function\b|\()/;
 const SIGNS_OF_PI = [
@@ -13,6 +11,11 @@ const SIGNS_OF_PI = [
 	/\.register(?:Shortcut|Flag|MessageRenderer)\(|\bpi\.register[A-Z]/,
 ];
 const IMPORT = /\bfrom\s*["']([^"']+)["']/g;
+
+/** A test, or a tool's settings such as vitest.config.ts. */
+export function isTooling(file: string): boolean {
+	return /\.(config|test|spec|bench|stories|setup|workspace)\.[jt]s$/.test(file);
+}
 
 /** It has a default export, and it speaks to pi or imports a file that does. */
 export function looksLikeExtension(disk: Disk, file: string): boolean {
@@ -37,7 +40,7 @@ export function exportsAFunction(disk: Disk, file: string): boolean {
 
 function textOf(disk: Disk, file: string): string {
 	try {
-		return TOOLING.test(file) ? "" : disk.text(file);
+		return isTooling(file) ? "" : disk.text(file);
 	} catch {
 		return "";
 	}

@@ -1,11 +1,11 @@
 // Finds what a user means by a folder: one extension, a package, a workspace, dotfiles or a folder of extensions.
-import { basename, join, sep } from "node:path";
+import { basename, dirname, join, sep } from "node:path";
 import { CannotCheck } from "../../model/errors.ts";
 import type { Disk } from "../../platform/disk.ts";
 import { manifestIn } from "../../platform/packages.ts";
 import { extensionsIn, filesDeclaredIn, indexIn, isPackage, looseScriptsIn, offeredBy } from "./conventions.ts";
 import { isUnbuilt } from "./incomplete.ts";
-import { exportsAFunction, looksLikeExtension, speaksToPi } from "./recognise.ts";
+import { exportsAFunction, isTooling, looksLikeExtension, speaksToPi } from "./recognise.ts";
 import { workspaceInstaller } from "./workspace.ts";
 
 const DEEPEST = 6;
@@ -43,16 +43,31 @@ class Search {
 		const index = isPackage(disk, root) ? undefined : indexIn(disk, root);
 		// An index file that is no extension is a fault to report, unless the folder is there for something else.
 		if (index && !this.holdsProjects()) return [{ path: index }];
-		if (basename(root) === "extensions" && !isPackage(disk, root)) {
-			const loaded = extensionsIn(disk, root).map((path) => ({ path }));
-			return [...loaded, ...this.passedOverByPi(root, 0)];
-		}
+		if (basename(root) === "extensions" && !isPackage(disk, root)) return this.inExtensionsFolder();
 		const found = this.search(root, 0, undefined, true);
-		const isCandidate = (file: string): boolean =>
+		return index ? found : [...found, ...this.doubtfulBeside(found)];
+	}
+
+	/** pi loads every script in a folder of its own, and fails on one that is no extension. */
+	private inExtensionsFolder(): Place[] {
+		const { disk, root } = this;
+		const loaded = extensionsIn(disk, root).filter((file) => this.isPis(dirname(root)) || !isTooling(file));
+		return [...loaded.map((path) => ({ path })), ...this.passedOverByPi(root, 0)];
+	}
+
+	/** In the very folder that was named, a script that is only half an extension is probably a broken one. */
+	private doubtfulBeside(found: Place[]): Place[] {
+		const { disk } = this;
+		const scripts = looseScriptsIn(disk, this.root);
+		const isFolderOfScripts = found.length === 0 || found.some(({ path }) => scripts.includes(path));
+		const isHalf = (file: string): boolean =>
 			exportsAFunction(disk, file) || (found.length === 0 && speaksToPi(disk, file));
-		const isFolderOfScripts = found.length === 0 || found.some(({ path }) => looseScriptsIn(disk, root).includes(path));
-		const others = isFolderOfScripts && !index ? looseScriptsIn(disk, root).filter(isCandidate) : [];
-		return [...found, ...others.map((path) => ({ path }))];
+		return isFolderOfScripts ? scripts.filter(isHalf).map((path) => ({ path })) : [];
+	}
+
+	/** A project's config folder, or an agent folder. */
+	private isPis(folder: string): boolean {
+		return folder.split(sep).slice(-2).includes(this.configDir);
 	}
 
 	private holdsProjects(): boolean {
@@ -103,8 +118,7 @@ class Search {
 	private hasExtensionsFolder(folder: string, depth: number): boolean {
 		const { disk } = this;
 		if (!disk.isFolder(join(folder, "extensions"))) return false;
-		const isPis = depth === 0 || folder.split(sep).slice(-2).includes(this.configDir);
-		return isPis || offeredBy(disk, folder).some((file) => looksLikeExtension(disk, file));
+		return depth === 0 || this.isPis(folder) || offeredBy(disk, folder).some((file) => looksLikeExtension(disk, file));
 	}
 
 	/** The packages in an extensions folder that pi finds no entry in. */
