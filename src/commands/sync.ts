@@ -16,8 +16,6 @@ import { groupBy } from "../util/lists.ts";
 import { type Draft, draftFor, OUTSIDE, registryFor } from "./sync/first-contract.ts";
 import { gapInKnowledge, isHeldToContract, Updater, type Updates } from "./sync/updater.ts";
 
-export { Updater };
-
 export interface SyncOptions extends CheckOptions {
 	user?: boolean;
 	prune?: boolean;

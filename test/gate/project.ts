@@ -1,9 +1,11 @@
 // The set-up that the gate's tests start from: a core extension, and an optional one.
-import { registry, Sandbox, withCommand } from "../support/sandbox.ts";
+import { join } from "node:path";
+import { ROOT, registry, Sandbox, withCommand } from "../support/sandbox.ts";
 
 export const REGISTRY = ".pi/extensions/contracts.json";
 export const GUARD = ".pi/extensions/guard.ts";
 export const NOTES = ".pi/extensions/notes.ts";
+export const WATCH = join(ROOT, ".pi/extensions/contract-watch.ts");
 export const THROWS = withCommand("never", 'throw new Error("no database");');
 export const CONTRACTS = { guard: { failureMode: "fatal" }, notes: {} };
 

@@ -5,7 +5,7 @@ import { delimiter, join } from "node:path";
 import { test } from "node:test";
 import { pathToFileURL } from "node:url";
 import { PI, piFolder, ROOT, registry, withCommand } from "../support/sandbox.ts";
-import { CONTRACTS, GUARD, NOTES, project, REGISTRY, THROWS } from "./project.ts";
+import { CONTRACTS, GUARD, NOTES, ours, project, REGISTRY, THROWS, WATCH } from "./project.ts";
 
 async function callLibrary(box, call) {
 	const library = JSON.stringify(pathToFileURL(join(ROOT, "dist/index.js")));
@@ -121,10 +121,10 @@ test("the library gives a plan to spawn, a report, and errors with advice", asyn
 	const box = project({ [NOTES]: THROWS });
 	const plan = await callLibrary(box, 'planLaunch({ ask: async () => true, args: ["--no-skills"] })');
 	assert.deepEqual(
-		[plan.extensions, plan.leftOut, plan.args.slice(1, 6)],
-		[[box.path(GUARD)], ["notes"], ["--no-skills", "--approve", "-ne", "-e", box.path(GUARD)]],
+		[plan.extensions, plan.leftOut, plan.args.slice(1)],
+		[[box.path(GUARD)], ["notes"], ["--no-skills", "--approve", "-e", WATCH]],
 	);
-	assert.equal((await box.rpc(plan.command, plan.args, { env: plan.env })).commands[0], "guard");
+	assert.deepEqual(ours((await box.rpc(plan.command, plan.args, { env: plan.env })).commands), ["guard"]);
 	const report = await callLibrary(box, "check({ approve: true, strict: true })");
 	assert.deepEqual([report.ok, report.extensions.map(({ verdict }) => verdict)], [false, ["ok", "broken"]]);
 	const advice = await callLibrary(box, 'check({ paths: ["absent.ts"] }).catch((error) => error.advice)');

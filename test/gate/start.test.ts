@@ -1,10 +1,12 @@
 import assert from "node:assert/strict";
-import { chmodSync, existsSync } from "node:fs";
+import { chmodSync, existsSync, rmSync, symlinkSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { describe, test } from "node:test";
+import { pathToFileURL } from "node:url";
 import {
 	BIN,
 	extension,
+	PI,
 	PI_VERSION,
 	piFolder,
 	registry,
@@ -14,7 +16,7 @@ import {
 	WITH_A_MODEL,
 	withCommand,
 } from "../support/sandbox.ts";
-import { CONTRACTS, GUARD, NOTES, ours, project, REGISTRY, THROWS } from "./project.ts";
+import { CONTRACTS, GUARD, NOTES, ours, project, REGISTRY, THROWS, WATCH } from "./project.ts";
 
 const WAY_OUT = "To start pi anyway: pi-contract-doctor run --no-check";
 const notice = (text) => `pi-contract-doctor: ${text} Run pi-contract-doctor for details.\n`;
@@ -52,6 +54,15 @@ describe("failing closed", () => {
 			assert.ok(result.stderr.endsWith(`${WAY_OUT}\n`));
 		});
 	}
+
+	test("refuses a registry that is a link to nothing", async () => {
+		const box = project().trust();
+		rmSync(box.path(REGISTRY));
+		symlinkSync("elsewhere.json", box.path(REGISTRY));
+		const { exit, stderr } = await box.gate();
+		assert.equal(exit, 2);
+		assert.match(unwrapped(stderr), /contracts.json is a link to nothing/);
+	});
 
 	test("--no-check starts in silence, and -ne with one line", async () => {
 		const box = project({ [REGISTRY]: "{" });
@@ -103,11 +114,52 @@ describe("degrading", () => {
 		});
 	}
 
-	test("--no-mcp still holds when the built-ins are listed", async () => {
-		const box = project().trust();
+	test("a pi that takes no preload gets a list, in which --no-mcp still holds", async () => {
+		const box = project({ "~/bin/pi": `#!/bin/sh\nNODE_OPTIONS= exec node ${join(PI, "dist/cli.js")} "$@"\n` }).trust();
+		chmodSync(box.path("~/bin/pi"), 0o755);
+		box.env.PATH = box.path("~/bin") + delimiter + box.env.PATH;
 		const plain = await box.rpc("pi", ["--no-mcp"]);
 		box.write({ ".pi/extensions/stray.ts": THROWS });
 		assert.deepEqual((await box.gate(["--skip-broken"], ["--no-mcp"])).commands, plain.commands);
+	});
+
+	test("what pi starts gets the user's own NODE_OPTIONS, and nothing of the preload", async () => {
+		const tells = 'pi.on("session_start", () => console.error(JSON.stringify(process.env)));';
+		const box = project({ [GUARD]: withCommand("guard", tells), [NOTES]: THROWS }).trust();
+		const { stderr } = await box.gate([], [], { env: { NODE_OPTIONS: "--no-deprecation" } });
+		const inherited = Object.entries(JSON.parse(stderr.split("\n")[1])).filter(([name]) => /NODE_OP|DOCTOR/.test(name));
+		assert.deepEqual(Object.fromEntries(inherited), {
+			NODE_OPTIONS: "--no-deprecation",
+			PI_CONTRACT_DOCTOR_WATCH: "on",
+		});
+	});
+
+	test("a core extension whose removed call is swallowed starts, with a notice", async () => {
+		const swallows =
+			'pi.on("session_start", (_, ctx) => { try { ctx.modelRegistry.getApiKey(ctx.model); } catch {} });';
+		const box = project({ [GUARD]: withCommand("guard", swallows) });
+		const { commands, stderr } = await box.gate(["--approve"]);
+		assert.deepEqual(
+			[ours(commands), stderr],
+			[["guard", "notes"], notice("The core extension guard (missing-member) may not work in full.")],
+		);
+	});
+
+	test("an optional extension that lacks a capability starts, without what requires that", async () => {
+		const box = project({
+			".pi/extensions/search.ts": withCommand("search"),
+			".pi/extensions/list.ts": withCommand("list"),
+			[REGISTRY]: registry({
+				notes: { provides: ["command:notes", "tool:note"] },
+				search: { requires: ["tool:note"] },
+				list: { requires: ["command:notes"] },
+			}),
+		});
+		const { commands, stderr } = await box.gate(["--approve"]);
+		assert.deepEqual(
+			[ours(commands), stderr],
+			[["guard", "list", "notes"], notice("Started without search (requirement-unmet). notes has errors on this pi.")],
+		);
 	});
 
 	test("an optional extension with a static error starts, with a warning", async () => {
@@ -142,7 +194,7 @@ describe("degrading", () => {
 
 	test("an uncontracted extension that would stop pi needs --skip-broken, also when -e names it", async () => {
 		const box = project({ "stray.ts": THROWS, "extra.ts": withCommand("extra") }).trust();
-		const named = ["-e", "stray.ts", "-e", "extra.ts"];
+		const named = ["-e", pathToFileURL(box.path("stray.ts")).href, "-e", "extra.ts"];
 		const refused = await box.gate([], named);
 		assert.deepEqual([refused.exit, refused.stdout], [1, ""]);
 		assert.match(unwrapped(refused.stderr), /stray would stop pi.*no database.*--skip-broken/);
@@ -179,9 +231,16 @@ describe("trust", () => {
 });
 
 describe("transparency", () => {
-	test("subcommands, --help and --version pass a broken set-up", async () => {
+	test("subcommands, --help, --version and --export pass a broken set-up", async () => {
 		const box = project({ [REGISTRY]: "{" }).trust();
-		for (const args of [["--version"], ["list"], ["mcp", "--help"], ["auth"], ["remove", "npm:absent"]]) {
+		for (const args of [
+			["--version"],
+			["--export", "absent.jsonl"],
+			["list"],
+			["mcp", "--help"],
+			["auth"],
+			["remove", "npm:absent"],
+		]) {
 			assert.deepEqual(await box.run(["run", "--", ...args]), await box.exec("pi", args));
 		}
 		const elsewhere = ["--agent-dir", box.path("~/.pi/agent"), "list"];
@@ -193,7 +252,7 @@ describe("transparency", () => {
 		const echo = `pi.on("input", ({ text }) => { writeSync(1, JSON.stringify([text, process.argv.slice(2)])); process.exit(7); });`;
 		const box = project({ [NOTES]: extension(echo, 'import { writeSync } from "node:fs";') }).trust();
 		const args = ["-p", "--no-session", "--provider", "openai", "--model", "gpt-4o", "--api-key", "x", "a 'b' $c 日本"];
-		const plain = await box.exec("pi", args, { input: "piped" });
+		const plain = await box.exec("pi", [...args, "-e", WATCH], { input: "piped" });
 		assert.equal(plain.exit, 7);
 		for (const _ of ["checked", "remembered"])
 			assert.deepEqual(await box.run(["run", "--", ...args], { input: "piped" }), plain);

@@ -4,15 +4,16 @@ import { spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { describe, test } from "node:test";
-import { BIN, extension, isRunning, until, unwrapped, withCommand } from "../support/sandbox.ts";
+import { BIN, extension, isRunning, PI_VERSION, until, unwrapped, withCommand } from "../support/sandbox.ts";
 import { GUARD, NOTES, project, THROWS } from "./project.ts";
+import { watched } from "./watched.ts";
 
-function openTerminal(t, box) {
+function openTerminal(t, box, command = [BIN, "run", "--", "--no-session"]) {
 	const env = { ...box.env, LANG: "C.UTF-8" };
 	const tmux = (...args) =>
 		spawnSync("tmux", ["-S", join(box.root, "tmux"), ...args], { cwd: box.cwd, env, encoding: "utf8" }).stdout;
-	const script = `trap : INT; "$0" "$1" run -- --no-session; echo "exit $?"; read _`;
-	tmux("new-session", "-d", "-x", "100", "-y", "50", "sh", "-c", script, process.execPath, BIN);
+	const script = `trap : INT; "$0" "$@"; echo "exit $?"; read _`;
+	tmux("new-session", "-d", "-x", "80", "-y", "24", "sh", "-c", script, process.execPath, ...command);
 	t.after(() => tmux("kill-server"));
 	const screen = () => unwrapped(tmux("capture-pane", "-p"));
 	return {
@@ -34,7 +35,7 @@ describe("in tmux", { skip: spawnSync("tmux", ["-V"]).status !== 0 && "tmux is n
 	test("a healthy start says nothing, and the keys are pi's", async (t) => {
 		const terminal = openTerminal(t, project(READY).trust());
 		await terminal.shows(/guard is on/);
-		assert.doesNotMatch(terminal.screen(), /pi-contract-doctor:|doctor-notice/);
+		assert.doesNotMatch(terminal.screen(), /pi-contract-doctor:/);
 		terminal.type("some words");
 		await terminal.shows(/some words/);
 		terminal.type("C-c");
@@ -46,6 +47,25 @@ describe("in tmux", { skip: spawnSync("tmux", ["-V"]).status !== 0 && "tmux is n
 	test("a degraded start shows the notice on pi's screen", async (t) => {
 		const terminal = openTerminal(t, project({ ...READY, [NOTES]: THROWS }).trust());
 		await terminal.shows(/Warning: pi-contract-doctor: Started without notes \(load-failed\)\..*guard is on/);
+	});
+
+	test("the watch's block and its dialog fit the screen, and Enter alone keeps the block", async (t) => {
+		const { box, command } = await watched(t, PI_VERSION);
+		const terminal = openTerminal(t, box, command([]));
+		await terminal.shows(/contract-watch/);
+		box.write({ [GUARD]: extension("") });
+		terminal.type("/reload", "Enter");
+		await terminal.shows(/Reloaded/);
+		terminal.type("go", "Enter");
+		await terminal.shows(/Tools are blocked\. The core extension guard has not registered.*\/lift-block.*Done\./);
+		for (const keys of [["Enter"], ["Down", "Enter"]]) {
+			assert.doesNotMatch(terminal.screen(), /Running without/);
+			terminal.type("/lift-block", "Enter");
+			await terminal.shows(/tool_call handler\. → Keep the block Let tools run unguarded for this session/);
+			terminal.type(...keys);
+			await until(() => !terminal.screen().includes("Keep the block"));
+		}
+		await terminal.shows(/Running without a core extension/);
 	});
 
 	test("a refusal names the cause and the way out", async (t) => {

@@ -4,7 +4,7 @@ import { cpSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, test } from "node:test";
 import { extension, PI_VERSION, ROOT, registry, withCommand } from "../support/sandbox.ts";
-import { GUARD, NOTES, REGISTRY, THROWS } from "./project.ts";
+import { GUARD, NOTES, REGISTRY, THROWS, WATCH } from "./project.ts";
 import { GUARD_CONTRACT, HANDLER, watched } from "./watched.ts";
 
 const NO_HANDLER = "Tools are blocked. The core extension guard has not registered its tool_call handler.";
@@ -149,7 +149,7 @@ test("it says so where pi does not let it look", async (t) => {
 		'import { ExtensionRunner } from "@earendil-works/pi-coding-agent";',
 	);
 	const { print } = await watched(t, PI_VERSION, { "seal.ts": seals });
-	const { ran, stderr } = await print(["-e", "seal.ts", "-e", join(ROOT, ".pi/extensions/contract-watch.ts")], {
+	const { ran, stderr } = await print(["-e", "seal.ts", "-e", WATCH], {
 		gate: false,
 	});
 	assert.equal(ran, true);

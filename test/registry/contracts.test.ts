@@ -123,24 +123,25 @@ test("the user's own contract for a package goes before its author's", async () 
 test("a package name stays one word in a suggested command", async () => {
 	const box = new Sandbox({ [REGISTRY]: registry({ a: { package: "npm:a; echo 'b'" } }) });
 	const { report } = await box.json(["--static"]);
-	assert.match(report.findings[0].advice, /^Run `pi install 'npm:a; echo '\\''b'\\'''`/);
+	assert.match(report.findings[0].advice, /^Run `pi install -l 'npm:a; echo '\\''b'\\'''`/);
 });
 
-test("advice names the sync that reaches the registry, and the pi command that renews a package", async () => {
+test("advice names the sync that reaches the registry", async () => {
 	const box = new Sandbox({
 		"~/.pi/agent/extensions/mine.ts": withCommand("mine"),
 		"~/.pi/agent/extensions/contracts.json": registry({ mine: { provides: [] } }),
 		".pi/settings.json": { packages: ["npm:kit@1.0.0"] },
 		".pi/npm/node_modules/kit/package.json": { name: "kit", version: "1.0.0", pi: { extensions: ["kit.ts"] } },
-		".pi/npm/node_modules/kit/kit.ts": withCommand("kit", DEAD_EVENT),
+		".pi/npm/node_modules/kit/kit.ts": withCommand("kit"),
 	});
-	const { stdout } = await box.run(["--approve"]);
-	assert.deepEqual(stdout.match(/`pi(-contract-doctor sync| ).*?`/g), [
-		"`pi-contract-doctor sync --user`",
-		"`pi install -l npm:kit@latest`",
-		"`pi remove -l npm:kit`",
-		"`pi-contract-doctor sync`",
-	]);
+	const { report } = await box.json(["--approve"]);
+	assert.deepEqual(
+		report.findings.map(({ code, advice }) => `${code}: ${advice}`),
+		[
+			"capability-undeclared: Run `pi-contract-doctor sync --user`.",
+			"uncontracted: Run `pi-contract-doctor sync` to write one.",
+		],
+	);
 });
 
 test("a misspelt event is not suggested for the contract", async () => {
@@ -150,4 +151,42 @@ test("a misspelt event is not suggested for the contract", async () => {
 	});
 	const { report } = await box.json(["--approve"]);
 	assert.match(report.findings.find(({ code }) => code === "capability-missing").advice, /^Restore the registration/);
+});
+
+test("a capability in two contracts and a cycle are errors of the set-up", async () => {
+	const box = project({
+		[REGISTRY]: registry({
+			guard: { provides: ["core:a", "core:both"], requires: ["core:b"] },
+			notes: { provides: ["core:b", "core:both"], requires: ["core:a"] },
+		}),
+	});
+	const { exit, codes, report } = await box.json(["--static"]);
+	assert.deepEqual(
+		[exit, codes.toSorted(), report.findings.map(({ extension }) => extension)],
+		[1, ["error capability-declared-twice core:both", "error requirement-cycle guard -> notes -> guard"], [null, null]],
+	);
+});
+
+test("a launcher's entries are checked under one warning, and the registry's range is one finding", async () => {
+	const contracts = (piRange) => ({
+		guard: { failureMode: "fatal", piRange, provides: ["command:guard", "core:policy"] },
+		notes: { piRange, requires: ["core:policy"] },
+		ask: { entry: "vendor/kit/ask", failureMode: "fatal", piRange },
+		clip: { entry: "../../tools/clip.ts", piRange },
+	});
+	const box = project({
+		".pi/extensions/vendor/kit/ask/index.ts": withCommand("ask"),
+		"tools/clip.ts": withCommand("clip", DEAD_EVENT),
+		[REGISTRY]: registry(contracts("<1.0.0"), { piRange: "<1.0.0" }),
+	}).trust();
+	assert.deepEqual((await box.json([])).codes, [
+		"error out-of-range <1.0.0",
+		"error missing-event session_switch",
+		"warning launcher-loaded",
+	]);
+
+	box.write({ [REGISTRY]: registry(contracts("*")) });
+	assert.match((await box.gate()).stderr, /The core extension ask is broken/);
+	const { commands } = await box.gate([], ["-e", ".pi/extensions/vendor/kit/ask"]);
+	assert.deepEqual(ours(commands), ["ask", "guard", "notes"]);
 });

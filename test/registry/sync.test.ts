@@ -3,7 +3,17 @@ import { cpSync, readdirSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
 import { test } from "node:test";
 import { GUARD, NOTES, REGISTRY, THROWS } from "../gate/project.ts";
-import { BIN, extension, PI_VERSION, piFolder, Sandbox, unwrapped, withCommand } from "../support/sandbox.ts";
+import {
+	BIN,
+	extension,
+	PI_VERSION,
+	piFolder,
+	ROOT,
+	registry,
+	Sandbox,
+	unwrapped,
+	withCommand,
+} from "../support/sandbox.ts";
 
 /** These need packages of their own, or register the same tools as another example. */
 const CANNOT_JOIN =
@@ -45,7 +55,7 @@ test("a new contract holds what registers and what is used, and a guard is fatal
 		id: "guard",
 		entry: "guard.ts",
 		contractVersion: 1,
-		piRange: `>=${PI_VERSION}`,
+		piRange: ">=0.74.0",
 		failureMode: "fatal",
 		requires: [],
 		provides: ["event:tool_call"],
@@ -109,4 +119,43 @@ test("a write that runs out of room leaves the registry as it was", async () => 
 		[2, before, ["contracts.json", "notes.ts"]],
 	);
 	assert.match(unwrapped(stderr), /Could not write .*contracts\.json.*EFBIG.*free disk space/);
+});
+
+test("a new contract has the code's own lower bound, and is fatal for a guard of any make", async () => {
+	const handling = (body) => extension(`pi.on("tool_call", (event, ctx) => { ${body} });`);
+	const box = new Sandbox({
+		"~/.pi/agent/settings.json": { packages: [ROOT] },
+		"~/.pi/agent/extensions/throws.ts": handling('if (event.toolName === "bash") throw new Error("No.");'),
+		"~/.pi/agent/extensions/builds.ts": handling("const answer = {}; answer.block = true; return answer;"),
+		"~/.pi/agent/extensions/logs.ts": handling("/* return { block: true }; */ console.error(ctx.isProjectTrusted());"),
+		"~/.pi/agent/extensions/opaque.ts": handling("return globalThis.policy(event);"),
+	});
+	const { report } = await box.json(["sync", "--user"]);
+	const written = JSON.parse(box.read("~/.pi/agent/extensions/contracts.json")).extensions;
+	assert.deepEqual(Object.fromEntries(written.map(({ id, failureMode }) => [id, failureMode])), {
+		throws: "fatal",
+		builds: "fatal",
+		logs: "degrade",
+		opaque: "degrade",
+		"check-extensions": "degrade",
+		"contract-watch": "degrade",
+	});
+	assert.equal(written.find(({ id }) => id === "logs").piRange, ">=0.79.1");
+	assert.deepEqual(
+		report.changes.filter((change) => change.includes("could not be judged")),
+		["opaque: new contract, degrade. Its tool_call handler could not be judged: make it fatal if it is a guard"],
+	);
+});
+
+test("--check passes where only the source, or a launcher's entry, has more to say", async () => {
+	const late =
+		'pi.on("session_start", (_, ctx) => { ctx.ui.notify("a"); pi.registerCommand("late", { handler() {} }); });';
+	const box = new Sandbox({
+		[NOTES]: extension(late),
+		"tools/copy.ts": withCommand("copy"),
+		[REGISTRY]: registry({ notes: { provides: ["event:session_start"] }, copy: { entry: "../../tools/copy.ts" } }),
+	}).trust();
+	const { exit, stdout } = await box.run(["sync", "--check"]);
+	assert.equal(exit, 0);
+	assert.match(unwrapped(stdout), /holds, and can say more.*\+command:late.*\+ctx.ui.notify.*\+command:copy/);
 });

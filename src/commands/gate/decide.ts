@@ -18,7 +18,7 @@ export async function decide(
 	pass: CacheEntry<Permit>,
 ): Promise<Permit | Refusal> {
 	const settingWith = (approve?: boolean): Promise<Setting> =>
-		resolveSetting({ ...options, asTyped: true, agentDir: args.agentDir, approve });
+		resolveSetting({ ...options, asTyped: true, offline: args.has("--offline"), agentDir: args.agentDir, approve });
 	let setting = await settingWith(args.approve ?? options.approve);
 	const mustAsk = setting.project === "undecided" && (await hasCoreContract(setting));
 	if (mustAsk) {

@@ -4,6 +4,7 @@ import { hasTrust, type Setting } from "../../engine/setting.ts";
 import { extensionsWith, type Outcome } from "../../engine/verdict.ts";
 import { type Examined, enabledPaths } from "../../model/extension.ts";
 import { leavesOut } from "../../model/finding.ts";
+import { takesNodePreload } from "../../model/host.ts";
 import { isInside } from "../../platform/files.ts";
 import type { PiArguments } from "./arguments.ts";
 import type { Permit } from "./launch.ts";
@@ -20,8 +21,7 @@ export function permitFor(outcome: Outcome, args: PiArguments, named: Map<string
 
 	// A pi from before trust would load this project, and each one that the session moves to.
 	const mustKeepProjectOut = !hasTrust(host) && project !== "trusted" && project !== "none";
-	// A standalone binary takes no preload.
-	const isListed = mustKeepProjectOut || (dropped.length > 0 && !host.script);
+	const isListed = mustKeepProjectOut || (dropped.length > 0 && !takesNodePreload(host));
 	const list = isListed ? listOf(survivors, dropped, discovery.builtIns, named) : undefined;
 	const keptFlags = flagsOf(extensions.filter((extension) => !leftOut.includes(extension)));
 	return {
