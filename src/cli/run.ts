@@ -17,7 +17,7 @@ export async function main({ options, flags, piArguments }: Invocation): Promise
 		skipBroken: flags["skip-broken"],
 		check: !flags["no-check"],
 		hasTerminal,
-		ask: canAsk ? ask : undefined,
+		ask: canAsk ? async (question) => (await import("./ask.ts")).ask(question) : undefined,
 	});
 	if (!plan.start) return refuse(plan);
 	say(plan.notice);
@@ -38,18 +38,6 @@ async function runAndFinish({ command, args, env, afterSuccess }: Launch): Promi
 	if (signal) process.kill(process.pid, signal);
 	process.exitCode = status ?? 2;
 	if (status === 0) say(await afterSuccess?.());
-}
-
-async function ask(question: string): Promise<boolean> {
-	const [{ createInterface }, { Terminal }] = await Promise.all([
-		import("node:readline"),
-		import("../report/terminal.ts"),
-	]);
-	const prompt = createInterface({ input: process.stdin, terminal: false });
-	process.stderr.write(`${new Terminal(process.stderr).wrap(`${question} [y/N]`)} `);
-	const { value = "" } = await prompt[Symbol.asyncIterator]().next();
-	prompt.close();
-	return /^y(es)?$/i.test(value.trim());
 }
 
 async function refuse({ message, advice, report, subcommand }: Refusal): Promise<void> {

@@ -11,7 +11,7 @@ import type { Examined } from "../model/extension.ts";
 import { type Finding, stopsPi } from "../model/finding.ts";
 import { isInside, relativePath } from "../platform/files.ts";
 import { NAME } from "../platform/self.ts";
-import { draftFor, OUTSIDE, registryFor } from "./sync/first-contract.ts";
+import { draftFor, OUTSIDE, refusePackageSources, registryFor } from "./sync/first-contract.ts";
 import { Updater } from "./sync/updater.ts";
 
 export interface Accepted {
@@ -23,6 +23,7 @@ export interface Accepted {
 }
 
 export async function accept(fingerprint: string, reason: string, options: CheckOptions): Promise<Accepted> {
+	refusePackageSources(options.paths);
 	const outcome = await outcomeOf(await resolveSetting(options));
 	const { facts } = outcome;
 	if (facts.obstacle) throw new CannotCheck(facts.obstacle.message, facts.obstacle.advice);

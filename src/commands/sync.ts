@@ -13,7 +13,7 @@ import { CannotCheck } from "../model/errors.ts";
 import type { Examined, Scope } from "../model/extension.ts";
 import { relativePath } from "../platform/files.ts";
 import { groupBy } from "../util/lists.ts";
-import { type Draft, draftFor, OUTSIDE, registryFor } from "./sync/first-contract.ts";
+import { type Draft, draftFor, OUTSIDE, refusePackageSources, registryFor } from "./sync/first-contract.ts";
 import { gapInKnowledge, isHeldToContract, Updater, type Updates } from "./sync/updater.ts";
 
 export interface SyncOptions extends CheckOptions {
@@ -34,6 +34,7 @@ export interface Synced extends Updates {
 }
 
 export async function sync(options: SyncOptions): Promise<Synced> {
+	refusePackageSources(options.paths);
 	// With no path, sync writes the project's registry, also in a package's folder.
 	const setting = { ...(await resolveSetting(options)), ownPackage: undefined };
 	const [path] = options.paths ?? [];

@@ -2,8 +2,9 @@
 import type { Extension } from "@earendil-works/pi-coding-agent";
 import { contractPath, covers } from "../inputs/registry/place.ts";
 import { ignoreOf, type RegisteredKind, splitCapability, TOOL_CALL } from "../model/contract.ts";
+import type { Term } from "./helper.ts";
 import type { Loaded } from "./process.ts";
-import type { Term, Terms } from "./terms.ts";
+import type { Terms } from "./terms.ts";
 
 /** Why tools must not run. */
 export type Breach = { id: string } & (

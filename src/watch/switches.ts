@@ -1,10 +1,13 @@
 // Asks an extension's source whether a command of its own switches a registration on.
-// It brings in the whole analysis, so it is imported only when something is missing.
 import type { Extension } from "@earendil-works/pi-coding-agent";
 import { matchesCapability } from "../checks/input.ts";
 import { splitCapability } from "../model/contract.ts";
-import type { Examined, SourceRegistration } from "../model/extension.ts";
+import type { SourceRegistration } from "../model/extension.ts";
 import type { Workspace } from "../platform/cached.ts";
+import { remember } from "../util/lists.ts";
+import { askHelper } from "./ask-helper.ts";
+
+const analysed = new WeakMap<Extension, Promise<SourceRegistration[]>>();
 
 interface Switch {
 	/** As the user types or presses it. */
@@ -18,7 +21,7 @@ export async function switchOf(
 	live: Extension[],
 	capability: string,
 ): Promise<Switch | undefined> {
-	const registrations = await registrationsIn(workspace, live).catch(() => []);
+	const registrations = (await Promise.all(live.map((extension) => registrationsIn(workspace, extension)))).flat();
 	const triggers = registrations
 		.filter((registration) => matchesCapability(registration.capability, capability))
 		.flatMap((registration) => registration.triggers);
@@ -37,15 +40,9 @@ export async function switchOf(
 	};
 }
 
-async function registrationsIn(workspace: Workspace, live: Extension[]): Promise<SourceRegistration[]> {
-	const [{ SourceChecker }, { shippedHistory, shippedInstall }] = await Promise.all([
-		import("../engine/source-checker.ts"),
-		import("../inputs/surface/target.ts"),
-	]);
-	const entries = live.map(({ resolvedPath: path }) => ({ path, enabled: true, scope: "path" as const }));
-	const extension: Examined = { id: "", path: "", scope: "path", entries, sources: [], incidents: [] };
-	// What leads to a registration is the same on every release.
-	const install = shippedInstall(shippedHistory().releases.at(-1)?.version as string);
-	await new SourceChecker(workspace, install).analyse(extension);
-	return extension.sources.flatMap(({ registrations }) => registrations);
+/** A source that cannot be analysed excuses nothing. */
+function registrationsIn({ useCache }: Workspace, extension: Extension): Promise<SourceRegistration[]> {
+	return remember(analysed, extension, () =>
+		askHelper("analyse", { paths: [extension.resolvedPath], useCache }).catch(() => []),
+	);
 }

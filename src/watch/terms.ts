@@ -4,18 +4,11 @@ import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { PiArguments } from "../commands/gate/arguments.ts";
 import type { ForWatch } from "../commands/gate/handover.ts";
 import { isDanglingLink, registryIn } from "../inputs/registry/place.ts";
-import type { Contract } from "../model/contract.ts";
 import { messageOf } from "../model/errors.ts";
 import { cached, type Workspace } from "../platform/cached.ts";
 import { Disk } from "../platform/disk.ts";
+import type { Tasks, Term } from "./helper.ts";
 import type { Agent } from "./process.ts";
-
-/** A contract, with all that the watch needs of its registry. */
-export interface Term extends Contract {
-	file: string;
-	/** Its own range or its registry's, where this pi is outside it. */
-	unmetRange?: string;
-}
 
 export interface Terms {
 	version: string;
@@ -47,28 +40,21 @@ function savedTrust({ ProjectTrustStore, getAgentDir }: Agent, args: PiArguments
 
 async function addRegistry(terms: Terms, file: string, cwd: string): Promise<void> {
 	const { workspace, version } = terms;
-	const isThere = workspace.disk.exists(file);
-	if (!isThere && !isDanglingLink(file)) {
+	if (!workspace.disk.exists(file) && !isDanglingLink(file)) {
 		const folder = [dirname(file), dirname(dirname(file))].find(isDanglingLink);
 		if (folder) terms.doubts.push(`${folder} is a link to nothing, so no extension or contract in it is in force.`);
 		return;
 	}
+	const read = async (disk: Disk): ReturnType<Tasks["read"]> => {
+		disk.watch(file);
+		return (await import("./ask-helper.ts")).askHelper("read", { file, cwd, version });
+	};
 	try {
-		// The parser, the schema and semver would cost more than all the rest, so their result is kept.
-		const read = async (disk: Disk): Promise<Term[]> => {
-			const [{ readRegistry }, { isInRange }] = await Promise.all([
-				import("../inputs/registry/read.ts"),
-				import("../checks/contract/range.ts"),
-			]);
-			const { contracts, piRange } = readRegistry(disk, file, "project", cwd);
-			return contracts.map(({ uses: _uses, ...contract }) => ({
-				...contract,
-				file,
-				unmetRange: [piRange, contract.piRange].find((range) => !isInRange(version, range)),
-			}));
-		};
-		terms.contracts.push(...(await cached(workspace, ["terms", file, version], read)));
+		const answer = await cached(workspace, ["terms", file, version], read, { keep: ({ problem }) => !problem });
+		if (answer.problem) terms.unreadable.push({ file, problem: answer.problem });
+		terms.contracts.push(...answer.terms);
 	} catch (error) {
-		terms.unreadable.push({ file, problem: messageOf(error).split("\n")[0] as string });
+		// That is no fault of the set-up's, so it blocks nothing.
+		terms.doubts.push(`The watch could not read ${file}, so it does not hold those contracts. ${messageOf(error)}`);
 	}
 }

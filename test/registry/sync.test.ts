@@ -159,3 +159,9 @@ test("--check passes where only the source, or a launcher's entry, has more to s
 	assert.equal(exit, 0);
 	assert.match(unwrapped(stdout), /holds, and can say more.*\+command:late.*\+ctx.ui.notify.*\+command:copy/);
 });
+
+test("a package that is not installed gets no contract, and is not fetched", async () => {
+	const { exit, stderr } = await new Sandbox().run(["sync", "npm:kit"]);
+	assert.equal(exit, 2);
+	assert.match(unwrapped(stderr), /npm:kit is not installed here/);
+});

@@ -1,5 +1,5 @@
 // The starts that need no check: pi's subcommands, its help, version and export, -ne and --no-check.
-// A broken set-up is repaired with these, so nothing in the set-up may stand in their way.
+// A broken set-up is repaired with these, so only what an install or an update would newly break stands in their way.
 
 import { hasTrust, locate } from "../../engine/setting.ts";
 import { directCommand, type Host } from "../../model/host.ts";
@@ -25,6 +25,11 @@ export async function passThrough(
 	const word = args.firstWord;
 	const permit: Permit = { command: host.command, added: [], leftOut: [] };
 	if (args.startsNoSession) return permit;
+	if ((word === "install" || word === "update") && options.check !== false) {
+		const vetted = await (await import("../upgrade/vet.ts")).vetChange(args.all, options);
+		if (vetted.allowed) return { ...permit, notice: vetted.notice };
+		return { start: false, subcommand: word, message: vetted.message, advice: vetted.advice, report: vetted.report };
+	}
 	if (word === "remove" || word === "uninstall")
 		return { ...permit, afterSuccess: async () => (await import("./retire.ts")).retire(located, args) };
 	if (word && (SUBCOMMANDS.includes(word) || (await subcommandsOf(host, options.cache !== false)).includes(word)))

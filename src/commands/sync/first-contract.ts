@@ -9,9 +9,11 @@ import type { Setting } from "../../engine/setting.ts";
 import { entriesAt, isPackage } from "../../inputs/discovery/conventions.ts";
 import { shippedHistory } from "../../inputs/surface/target.ts";
 import { type Contract, type FailureMode, REGISTRY_FILE, TOOL_CALL } from "../../model/contract.ts";
+import { CannotCheck } from "../../model/errors.ts";
 import { type Examined, registrationsOf } from "../../model/extension.ts";
 import { type Fault, isError } from "../../model/finding.ts";
 import { OLDEST_LOADABLE_PI, PI_PACKAGE } from "../../model/host.ts";
+import { isPackageSource } from "../../model/package-source.ts";
 import type { Disk } from "../../platform/disk.ts";
 import { isInside, relativePath, upwards } from "../../platform/files.ts";
 import { manifestIn, packageAround } from "../../platform/packages.ts";
@@ -42,6 +44,15 @@ export async function draftFor(facts: Facts, group: Examined[], file: string): P
 		requires: [],
 	};
 	return { group, contract, mode };
+}
+
+export function refusePackageSources(paths: string[] = []): void {
+	const source = paths.find(isPackageSource);
+	if (source)
+		throw new CannotCheck(
+			`${source} is not installed here, so it has no place for a contract.`,
+			"Install it with pi, then run this again without a path. `sync --user` covers your own packages.",
+		);
 }
 
 /** Where a check will look for the registry of this path. */

@@ -61,10 +61,10 @@ export function bindContracts(disk: Disk, entries: Entry[], registries: Registry
 	return withUniqueIds(extensions);
 }
 
-function defaultId({ path }: Entry, info: PackageInfo | undefined, isAlone: boolean): string {
+function defaultId({ path, apart }: Entry, info: PackageInfo | undefined, isAlone: boolean): string {
 	const { name, dir } = parse(path);
 	const short = name === "index" ? basename(/^(src|dist|lib)$/.test(basename(dir)) ? dirname(dir) : dir) : name;
-	if (!info) return short;
+	if (!info) return apart && basename(dir) === "src" ? basename(apart) : short;
 	return isAlone
 		? info.name
 		: `${info.name}/${name === "index" ? relativePath(info.root, dir).replace(/^extensions\//, "") : short}`;
