@@ -7,6 +7,7 @@ const COMMANDS: Record<Command, () => Promise<{ main(invocation: Invocation): Pr
 	doctor: () => import("./doctor.ts"),
 	run: () => import("./run.ts"),
 	sync: () => import("./sync.ts"),
+	upgrade: () => import("./upgrade.ts"),
 	compare: () => import("./compare.ts"),
 	range: () => import("./range.ts"),
 	fix: () => import("./fix.ts"),

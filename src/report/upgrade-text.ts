@@ -1,172 +1,153 @@
-// The reports of `compare`, `range` and `fix`, for people.
-
-import gt from "semver/functions/gt.js";
-import valid from "semver/functions/valid.js";
-import type { Finding } from "../model/finding.ts";
-import type { Comparison, SupportedRange } from "../model/moves.ts";
-import type { Migrated, Repair } from "../model/repair.ts";
+// The reports of `upgrade`, for people: the plan, what came of it, and its undoing.
+import type { Plan, Result, Undo, Undone } from "../model/plan.ts";
 import type { Report } from "../model/report.ts";
-import { unique } from "../util/lists.ts";
-import { count, inert, oneLine, shorten } from "../util/text.ts";
-import { showFinding } from "./finding.ts";
-import { showLocation, type Terminal } from "./terminal.ts";
-import { paragraphs, showGaps, showHeadline } from "./text.ts";
-import { piCommand } from "./words.ts";
+import { NAME } from "../platform/self.ts";
+import { groupBy, unique } from "../util/lists.ts";
+import { count, oneLine } from "../util/text.ts";
+import { showBlocker, upgradeLine, waysOut } from "./blockers.ts";
+import { showFindings } from "./findings.ts";
+import { aboutRegistrations } from "./moves/comparison.ts";
+import { showList } from "./moves/list.ts";
+import { accountOf } from "./packages.ts";
+import { type Style, showPath, type Terminal } from "./terminal.ts";
+import { paragraphs, showGaps } from "./text.ts";
 
-function list(terminal: Terminal, title: string, items: string[]): string | false {
-	return (
-		items.length > 0 &&
-		[terminal.paint("bold", terminal.wrap(title)), ...items.map((item) => terminal.wrap(oneLine(item), "  - "))].join(
-			"\n",
-		)
+interface Occasion {
+	/** The options that a later `upgrade` needs too. */
+	repeated: string[];
+	/** False where a question, or the work itself, follows. */
+	isFinal: boolean;
+}
+
+export function planText(terminal: Terminal, report: Report, { repeated, isFinal }: Occasion): string {
+	const plan = report.plan as Plan;
+	const changes = changesIn(plan);
+	const { blockers, manual } = plan;
+	const isReady = blockers.length === 0 && !manual && changes.length > 0;
+	const applying = upgradeLine(
+		{ to: plan.pi.to, copy: plan.copies.map(({ name }) => name), without: plan.switchedOff },
+		repeated,
 	);
-}
-
-function briefly({ extension, code, symbol, location }: Finding): string {
-	return `${extension ?? "set-up"}: ${code}${symbol ? ` ${symbol}` : ""}${location ? `, ${showLocation(location)}` : ""}`;
-}
-
-function aboutUpdate({ package: name, installed, latest }: Comparison["updates"][number], report: Report): string {
-	const scope = report.extensions.find((extension) => extension.package?.name === name)?.scope;
-	if (!latest) return `${name} ${installed}: npm could not be asked for a newer release.`;
-	const isNewer = valid(latest) && valid(installed) && gt(latest, installed);
-	return isNewer
-		? `${name} ${installed}: ${latest} is published. Run ${piCommand("install", `npm:${name}@${latest}`, scope)}, then compare again.`
-		: `${name} ${installed}: no newer release is published.`;
-}
-
-export function comparisonText(terminal: Terminal, report: Report, comparison: Comparison): string {
-	const { introduced, resolved, registrations, changelog, updates } = comparison;
-	const isRange = ({ code }: Finding): boolean => code === "out-of-range";
-	const remaining = report.findings.filter(
-		(finding) =>
-			finding.severity === "error" && !introduced.some(({ fingerprint }) => fingerprint === finding.fingerprint),
-	);
-	const names = (sign: string, capabilities: string[]): string[] =>
-		capabilities.length > 6
-			? [`${sign} ${count(capabilities.length, "registration")}`]
-			: capabilities.length > 0
-				? [`${sign} ${capabilities.join(", ")}`]
-				: [];
-	const fixable = introduced.filter((finding) => finding.fixable).length;
-	return paragraphs([
-		showHeadline(terminal, report),
-		...introduced.filter((finding) => !isRange(finding)).map((finding) => showFinding(terminal, finding)),
-		list(
+	const text = paragraphs([
+		planHeadline(terminal, plan, changes),
+		...blockers.map((blocker) => showBlocker(terminal, report, blocker)),
+		showList(terminal, blockers.length > 0 ? "The rest of the plan:" : "The plan:", changes),
+		showList(
 			terminal,
-			"Ranges that would no longer hold (`range --write` updates them):",
-			introduced.filter(isRange).map(({ message }) => message),
+			"What the new releases drop:",
+			plan.losses.map((loss) => aboutRegistrations({ ...loss, gained: [] })),
 		),
-		list(terminal, "Resolved:", resolved.map(briefly)),
-		list(terminal, "Broken on both:", remaining.map(briefly)),
-		list(
-			terminal,
-			"Registrations:",
-			registrations.map(
-				({ extension, gained, lost }) =>
-					`${extension} ${[...names("gains", gained), ...names("loses", lost)].join(" and ")}`,
-			),
-		),
-		list(
-			terminal,
-			"Changelog entries that touch this code:",
-			changelog.map(({ version, text, extensions }) => `${version} (${extensions.join(", ")}): ${shorten(text, 220)}`),
-		),
-		list(
-			terminal,
-			"Installed packages:",
-			updates.map((update) => aboutUpdate(update, report)),
-		),
-		fixable > 0 &&
-			terminal.wrap(`\`pi-contract-doctor fix --pi ${report.pi?.version}\` can repair ${fixable} of these.`),
+		showList(terminal, "New warnings, which no release or repair removes:", risksIn(report, plan)),
+		blockers.length > 0 && showList(terminal, "Ways out:", waysOut(plan, repeated)),
+		blockers.length === 0 && manual && showManual(terminal, plan, manual),
 		showGaps(terminal, report),
+		isReady && isFinal && terminal.wrap(`Nothing has changed yet. Apply it with ${applying}.`),
 	]);
+	return isFinal ? text : `${text}\n`;
 }
 
-export function rangesText(terminal: Terminal, report: Report, ranges: SupportedRange[]): string {
-	const show = ({ extension, piRange, tested, bounds, written }: SupportedRange): string => {
-		const loaded = tested.filter(({ evidence }) => evidence === "observed").map(({ version }) => version);
-		const details = [
-			...bounds.map(
-				({ version, location, message }) =>
-					`Not on ${version}${location ? `, ${showLocation(location)}` : ""}: ${message}`,
-			),
-			`${count(tested.length, "release")} up to ${tested.at(-1)?.version} checked from the source${loaded.length > 0 ? `; loaded on ${loaded.join(", ")}` : ""}.`,
-			...(written === undefined || !piRange
-				? []
-				: [
-						written
-							? "Stored in its contract."
-							: "Not stored: it has no contract of yours. Run `pi-contract-doctor sync` first.",
-					]),
-		];
-		const title = terminal.paint(
-			piRange ? "green" : "red",
-			terminal.wrap(oneLine(`${extension}: ${piRange ?? "works on no release"}`)),
-		);
-		return [title, ...details.map((detail) => terminal.wrap(oneLine(detail), "  - "))].join("\n");
+function headline(terminal: Terminal, style: Style, text: string): string {
+	const sign = style === "red" ? "✖ " : style === "green" ? "✔ " : "! ";
+	return terminal.paint(style, terminal.wrap(oneLine(text), sign));
+}
+
+function planHeadline(terminal: Terminal, { pi, blockers, risks }: Plan, changes: string[]): string {
+	const place = pi.from === pi.to ? `on pi ${pi.to}` : `on the way from pi ${pi.from} to ${pi.to}`;
+	if (blockers.length > 0) return headline(terminal, "red", `${count(blockers.length, "blocker")} ${place}.`);
+	if (changes.length === 0)
+		return headline(terminal, "green", `Nothing to change: no extension is broken on pi ${pi.to}.`);
+	const warnings = risks.length > 0 ? `, with ${count(risks.length, "new warning")}` : "";
+	return headline(
+		terminal,
+		warnings ? "yellow" : "green",
+		`With this plan nothing is broken on pi ${pi.to}${warnings}.`,
+	);
+}
+
+function changesIn(plan: Plan): string[] {
+	const { pi, packages, pinned, unpinned, restored } = plan;
+	const aboutPin = (name: string): string => {
+		if (pinned.includes(name)) return ", pinned because that is not its latest release. A later upgrade lifts the pin";
+		return unpinned.includes(name) ? ", and no longer pinned" : "";
 	};
+	const onlyUnpinned = unpinned.filter((name) => !packages.some((moved) => moved.name === name));
+	return [
+		...(pi.from === pi.to ? [] : [`pi ${pi.from} → ${pi.to}`]),
+		...packages.map(
+			({ name, from, to }) =>
+				`${name} ${restored.includes(name) ? "leaves its repaired copy" : from} → ${to}${aboutPin(name)}`,
+		),
+		...onlyUnpinned.map((name) => `${name} is no longer pinned`),
+		...plan.copies.map(({ name, folder }) => `${name} → a repaired copy in ${showPath(folder)}`),
+		...plan.switchedOff.map((name) => `${name} is switched off. \`pi config\` switches it on again`),
+		...[...groupBy(plan.repairs, ({ location }) => location.file)].map(
+			([file, repairs]) => `Repair ${showPath(file)}: ${unique(repairs.map(({ symbol }) => symbol)).join(", ")}`,
+		),
+		...plan.ranges.map(
+			({ extension, from, to }) => `The piRange of ${extension ?? "the registry"}: "${from}" → "${to}"`,
+		),
+	];
+}
+
+function risksIn(report: Report, { risks }: Plan): string[] {
+	return [...groupBy(risks, ({ extension }) => extension)].map(([id, findings]) => {
+		const { loss, causes } = accountOf(report, undefined, findings);
+		return `${id ?? "the set-up"}: ${loss}. ${causes[0] ?? ""}`;
+	});
+}
+
+function showManual(terminal: Terminal, { pi }: Plan, { reason, commands }: NonNullable<Plan["manual"]>): string {
+	return [
+		terminal.wrap(oneLine(`${reason} So the doctor changes nothing, and you install pi ${pi.to}.`)),
+		...commands.map((command) => terminal.paint("bold", terminal.line(command, "  "))),
+		terminal.wrap(`Once that pi is in place, \`${NAME} upgrade --to current --write\` does the rest.`),
+	].join("\n");
+}
+
+export function resultText(terminal: Terminal, report: Report): string {
+	const result = report.plan?.result as Result;
+	if (result.state === "applied")
+		return paragraphs([
+			headline(terminal, "green", `Upgraded. The real set-up was checked on pi ${report.pi?.version}.`),
+			terminal.wrap(`To go back: \`${NAME} upgrade --undo --write\``),
+		]);
+	const isWhole = result.undone.every(({ state }) => state === "restored");
 	return paragraphs([
-		...ranges.map(show),
-		ranges.length === 0 && "No extensions to check.",
-		showGaps(terminal, report),
+		headline(terminal, "red", `The upgrade failed${isWhole ? ", and everything is as it was" : ""}.`),
+		terminal.wrap(oneLine(result.cause)),
+		...showFindings(terminal, report, result.findings),
+		...(isWhole ? [] : showUndone(terminal, result.undone)),
 	]);
 }
 
-export function repairText(
-	terminal: Terminal,
-	report: Report,
-	{ migrated, heldBack, undoneBy, written }: Repair,
-): string {
-	const at = ({ extension, symbol, location }: Migrated): string =>
-		`${extension}: ${symbol}, ${showLocation(location)}`;
-	const isCovered = (finding: Finding): boolean =>
-		[...(written ? [] : migrated), ...heldBack].some(
-			({ symbol, location }) => symbol === finding.symbol && location.file === finding.location?.file,
-		);
-	const isInstalled = (id: string | null): boolean =>
-		report.extensions.some((extension) => extension.id === id && extension.package?.installed);
-	const remaining = report.findings.filter((finding) => finding.severity !== "note" && !isCovered(finding));
-	const manual = remaining.filter(({ extension }) => !isInstalled(extension));
-	const packages = unique(remaining.map(({ extension }) => extension)).filter(isInstalled);
-	const amount = count(migrated.length, "migration");
-	const outcome =
-		undoneBy.length > 0
-			? `${amount} made things worse, so the files were restored.`
-			: written
-				? `Applied ${amount}.`
-				: `${amount} to apply. Run again with --write.`;
+export function undoText(terminal: Terminal, { time, written, steps }: Undo, isFinal: boolean): string {
+	if (time === null) return "There is no upgrade to take back.\n";
+	const upgrade = `upgrade of ${new Date(time).toLocaleString("en-GB", { dateStyle: "medium", timeStyle: "short" })}`;
+	const hasFailed = steps.some(({ state }) => state === "failed");
+	const outcome = headline(
+		terminal,
+		hasFailed ? "red" : "green",
+		`The ${upgrade} is ${hasFailed ? "only partly " : ""}taken back.`,
+	);
 	return paragraphs([
-		terminal.wrap(migrated.length > 0 ? outcome : "Nothing to migrate."),
-		...undoneBy.map((finding) => showFinding(terminal, finding)),
-		list(
-			terminal,
-			"Held back:",
-			heldBack.map((item) => `${at(item)}. ${item.reason}`),
-		),
-		list(
-			terminal,
-			"These need a person:",
-			manual.map((finding) => `${briefly(finding)}. ${finding.advice}`),
-		),
-		packages.length > 0 &&
-			terminal.wrap(
-				oneLine(`Installed packages are never changed. Look for newer releases of ${packages.join(", ")}.`),
-			),
-		showGaps(terminal, report),
+		written ? outcome : terminal.wrap(`The ${upgrade} can be taken back.`),
+		...showUndone(terminal, steps),
+		!written && isFinal && terminal.wrap(`Nothing has changed yet. Do it with \`${NAME} upgrade --undo --write\`.`),
 	]);
 }
 
-export function diffText(terminal: Terminal, diff: string): string {
-	return diff
-		.split("\n")
-		.map((line) => {
-			const safe = inert(line.replace(/\r$/, "")) + (line.endsWith("\r") ? "\r" : "");
-			return line.startsWith("+")
-				? terminal.paint("green", safe)
-				: line.startsWith("-")
-					? terminal.paint("red", safe)
-					: safe;
-		})
-		.join("\n");
+function showUndone(terminal: Terminal, steps: Undone[]): (string | false)[] {
+	const titles: Record<Undone["state"], string> = {
+		planned: "That would restore:",
+		restored: "Restored:",
+		"edited-since": "Changed since the upgrade, and so not restored:",
+		failed: `Not restored. \`${NAME} upgrade --undo --write\` tries again:`,
+	};
+	return [...groupBy(steps, ({ state }) => state)].map(([state, some]) =>
+		showList(
+			terminal,
+			titles[state],
+			unique(some.map(({ change, reason }) => (reason ? `${change}: ${reason}` : change))),
+		),
+	);
 }
