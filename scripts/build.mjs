@@ -3,12 +3,10 @@ import { execFileSync } from "node:child_process";
 import { chmodSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
-import { prepareGlobalGitInstall } from "./global-git-install.mjs";
+import { ensureDependencies } from "./dependencies.mjs";
 import { root } from "./tools.mjs";
 
-prepareGlobalGitInstall();
-
-const require = createRequire(import.meta.url);
+const require = createRequire(join(ensureDependencies(), "package.json"));
 const { Ajv } = require("ajv");
 const standalone = require("ajv/dist/standalone");
 const dist = join(root, "dist");

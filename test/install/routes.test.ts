@@ -22,6 +22,8 @@ const NPM = {
 	npm_config_cache: process.env.npm_config_cache ?? join(homedir(), ".npm"),
 	npm_config_prefer_offline: "true",
 	npm_config_audit: "false",
+	// npm 12 takes no git source unless it is told to.
+	npm_config_allow_git: "all",
 };
 
 function user() {
@@ -63,11 +65,8 @@ before(async () => {
 		cpSync(join(ROOT, file), source.path(file));
 	const commit = "git init -q && git add -A && git -c user.name=test -c user.email=test@example.com commit -qm test";
 	await succeeds(source, "sh", ["-c", commit]);
-	// npm would build again while it packs, under the other tests' feet.
-	cpSync(join(ROOT, "dist"), source.path("dist"), { recursive: true });
-	const { scripts: _, ...manifest } = JSON.parse(source.read("package.json"));
-	source.write({ "package.json": manifest });
-	[packed] = JSON.parse(await succeeds(source, "npm", ["pack", "--json"], { env: NPM }));
+	// This is a fresh clone, with neither dependencies nor a build.
+	[packed] = Object.values(JSON.parse(await succeeds(source, "npm", ["pack", "--json"], { env: NPM })));
 });
 
 describe("the packed package", () => {
@@ -98,6 +97,12 @@ for (const [from, spec] of Object.entries({ "a tarball": () => source.path(packe
 		await assertChecks(box, box.path(`~/global/bin/${NAME}`));
 	});
 }
+
+test("installs globally from a clone", async () => {
+	const box = user();
+	await succeeds(box, "npm", ["install", "--global", "."], { cwd: source.cwd });
+	await assertChecks(box, box.path(`~/global/bin/${NAME}`));
+});
 
 test("pi installs it from a folder", async () => {
 	const box = user();
