@@ -1,6 +1,6 @@
-// Reads what another Node printed as it failed.
+// Reads what another Node or Bun printed as it failed.
 
-/** The line that names the error. */
+/** The line that names the error, and not the line of source above it. */
 export function errorLineIn(stderr: string): string | undefined {
-	return /^.*\b(\w*Error|FATAL ERROR)\b.*$/m.exec(stderr.replace(/^\s*throw .*$/gm, ""))?.[0].trim();
+	return /^(\w*Error( \[\w+\])?|FATAL ERROR|error):.*$/m.exec(stderr)?.[0].trim();
 }

@@ -100,7 +100,8 @@ for (const [from, spec] of Object.entries({ "a tarball": () => source.path(packe
 
 test("installs globally from a clone", async () => {
 	const box = user();
-	await succeeds(box, "npm", ["install", "--global", "."], { cwd: source.cwd });
+	// As the README says it. npm 12 would not build it while it installs.
+	await succeeds(box, "sh", ["-c", "npm run build && npm install -g ."], { cwd: source.cwd });
 	await assertChecks(box, box.path(`~/global/bin/${NAME}`));
 });
 
