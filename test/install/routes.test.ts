@@ -72,7 +72,7 @@ before(async () => {
 describe("the packed package", () => {
 	test("holds no tests, sources or scripts", () => {
 		const unwanted =
-			/^(?!(dist|data|schemas|\.pi\/extensions)\/|docs\/findings\.md$|(package\.json|LICENSE|README\.md|CHANGELOG\.md)$)/;
+			/^(?!(dist|data|schemas|\.pi\/extensions|docs\/findings)\/|(package\.json|LICENSE|README\.md|CHANGELOG\.md)$)/;
 		assert.deepEqual(
 			packed.files.filter(({ path }) => unwanted.test(path)),
 			[],
