@@ -92,6 +92,7 @@ test("a downloaded pi gets no credentials and no home, and is not blamed for the
 
 test("a pi behind a shim like pnpm's is found without running it", async () => {
 	const box = new Sandbox({ "~/bin/pi": '#!/bin/sh\nexec node "$basedir/../store/dist/cli.js" "$@"\n' });
+	chmodSync(box.path("~/bin/pi"), 0o755);
 	symlinkSync(PI, box.path("~/store"));
 	const { report } = await box.json(["--static"], { env: { PATH: box.path("~/bin") } });
 	assert.equal(report.pi.path, realpathSync(PI));
