@@ -67,7 +67,7 @@ function tally(report: Report, { notes, verbose }: Detail): string[] {
 	return [`${totals(report)}.${flags.length > 0 ? ` For more, add ${flags.join(" or ")}.` : ""}`];
 }
 
-function nextSteps({ findings, extensions, error }: Report): string[] {
+function nextSteps({ findings, extensions, ok }: Report): string[] {
 	const fixable = findings.filter((finding) => finding.fixable && finding.severity !== "note");
 	const findingsOf = groupBy(findings, ({ extension }) => extension);
 	const has = ({ id }: ExtensionReport, test: (finding: Finding) => unknown): boolean =>
@@ -78,7 +78,7 @@ function nextSteps({ findings, extensions, error }: Report): string[] {
 			has(extension, ({ code }) => code === "uncontracted") && !has(extension, ({ code }) => CODES[code].failsLoad),
 	);
 	return [
-		...(extensions.length === 0 && !error ? [`To search this folder for extensions: \`${NAME} .\``] : []),
+		...(extensions.length === 0 && ok ? [`To search this folder for extensions: \`${NAME} .\``] : []),
 		...(fixable.length > 0 ? [`\`${NAME} fix\` can repair ${fixable.length} of these.`] : []),
 		...[...groupBy(uncontracted, ({ scope }) => scope)].map(([scope, { length }]) => {
 			const command = `\`${NAME} sync${scope === "user" ? " --user" : ""}\``;

@@ -15,18 +15,24 @@ export function headline(report: Report): string {
 	const on = `on pi ${pi.version}`;
 	if (summary.broken > 0)
 		return `${summary.broken} of ${all} ${summary.broken === 1 ? "is" : "are"} broken ${on}${ok ? ", but only optional ones" : ""}.`;
-	if (error) return `Could not fully check ${all} ${on}.`;
+	if (error) return `Could not fully check ${shareUnchecked(report)}${all} ${on}.`;
 	if (!ok && summary.errors > 0) return `The set-up has ${count(summary.errors, "error")} ${on}.`;
 	if (!ok) return `${count(summary.warnings, "warning")} ${on}, and warnings are set to fail.`;
 	if (summary.extensions === 0) return `No extensions to check ${on}.`;
-	const state = isStatic(report)
+	const state = hasGap(report, "load")
 		? `No errors in the source of ${all}`
 		: `${all} ${summary.extensions === 1 ? "works" : "work"}`;
 	return `${state} ${on}${summary.atRisk > 0 ? `, ${summary.atRisk} with warnings` : ""}.`;
 }
 
-function isStatic({ skipped }: Report): boolean {
-	return skipped.some(({ check }) => check === "load");
+/** Such as "2 of ", where only some are to blame. */
+function shareUnchecked(report: Report): string {
+	const { length } = report.extensions.filter(({ id }) => hasGap(report, id));
+	return length > 0 && length < report.extensions.length ? `${length} of ` : "";
+}
+
+function hasGap({ skipped }: Report, check: string): boolean {
+	return skipped.some((gap) => gap.check === check);
 }
 
 /** A verdict as people read it. */
@@ -34,7 +40,7 @@ export type Standing = Verdict | "source ok";
 
 /** An extension whose source is clean is `unchecked` in a static report only because it was not loaded. */
 export function standingOf(report: Report, { id, verdict }: ExtensionReport): Standing {
-	const isClean = verdict === "unchecked" && isStatic(report) && !report.skipped.some(({ check }) => check === id);
+	const isClean = verdict === "unchecked" && hasGap(report, "load") && !hasGap(report, id);
 	return isClean ? "source ok" : verdict;
 }
 
