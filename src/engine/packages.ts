@@ -1,6 +1,8 @@
 // Adds what the extensions' packages show: dependencies that are not installed, and what an author would publish.
 import { dirname, join, sep } from "node:path";
-import { type Examined, isFileSpecifier } from "../model/extension.ts";
+import { workspaceInstaller } from "../inputs/discovery/workspace.ts";
+import { findInPackages } from "../inputs/sources/lookup.ts";
+import { type Examined, type Import, isFileSpecifier } from "../model/extension.ts";
 import { isInside, relativePath, upwards } from "../platform/files.ts";
 import { manifestIn, packageAround, splitSpecifier } from "../platform/packages.ts";
 import { groupBy } from "../util/lists.ts";
@@ -9,7 +11,7 @@ import type { Job } from "./job.ts";
 import type { Setting } from "./setting.ts";
 
 export async function addPackageFacts(setting: Setting, job: Job, extensions: Examined[]): Promise<void> {
-	for (const extension of extensions) if (!extension.loads) extension.unchecked ??= notInstalled(setting, extension);
+	for (const extension of extensions) if (!extension.loads) excuseUninstalled(setting, extension);
 	for (const [root, group] of groupBy(extensions, (extension) => authorsPackageOf(setting, job, extension))) {
 		if (!root) continue;
 		const { addPublishingFlaws } = await import("../inputs/package/publishing.ts");
@@ -18,20 +20,31 @@ export async function addPackageFacts(setting: Setting, job: Job, extensions: Ex
 }
 
 /** Without a load, a package that is not there may just mean a fresh clone. */
-function notInstalled({ cwd, workspace: { disk } }: Setting, { sources }: Examined): string | undefined {
-	const missing = sources
-		.flatMap(({ unresolved }) => unresolved)
-		.find(({ specifier, isStatic }) => isStatic && !isFileSpecifier(specifier));
-	if (!missing) return undefined;
-	const [name] = splitSpecifier(missing.specifier);
-	const folder = dirname(missing.location.file);
+function excuseUninstalled(setting: Setting, extension: Examined): void {
+	const isUninstalled = ({ specifier, location }: Import): boolean =>
+		!isFileSpecifier(specifier) && !findInPackages(setting.workspace.disk, specifier, dirname(location.file));
+	const uninstalled = extension.sources.flatMap(({ unresolved }) => unresolved).filter(isUninstalled);
+	const needed = uninstalled.find(({ isStatic }) => isStatic);
+	if (!needed) return;
+	extension.unchecked ??= `Its dependencies are not installed. Run \`${installCommand(setting, needed)}\`.`;
+	extension.sources = extension.sources.map((source) => ({
+		...source,
+		unresolved: source.unresolved.filter((entry) => !uninstalled.includes(entry)),
+	}));
+}
+
+function installCommand({ cwd, workspace: { disk } }: Setting, { specifier, location }: Import): string {
+	const [name] = splitSpecifier(specifier);
+	const folder = dirname(location.file);
 	const declaring = [...upwards(folder)].find((candidate) => {
 		const { dependencies, devDependencies, peerDependencies, optionalDependencies } = manifestIn(disk, candidate) ?? {};
 		return name in { ...dependencies, ...devDependencies, ...peerDependencies, ...optionalDependencies };
 	});
-	const root = relativePath(cwd, declaring ?? packageAround(disk, folder) ?? folder);
-	const words = ["npm", "install", ...(declaring ? [] : [name]), ...(root === "." ? [] : ["--prefix", root])];
-	return `Its dependencies are not installed. Run \`${words.map(shellWord).join(" ")}\`.`;
+	const monorepo = declaring && [...upwards(declaring)].find((candidate) => workspaceInstaller(disk, candidate));
+	const installer = (monorepo && workspaceInstaller(disk, monorepo)) || "npm";
+	const root = relativePath(cwd, monorepo ?? declaring ?? packageAround(disk, folder) ?? folder);
+	const words = [installer, "install", ...(declaring ? [] : [name]), ...(root === "." ? [] : ["--prefix", root])];
+	return words.map(shellWord).join(" ");
 }
 
 /** The folder of a package that could be published, where the command line names it or a folder around it. */

@@ -16,7 +16,13 @@ import { readableFor } from "./surroundings.ts";
 const CALL_SHARE = 1 / 10;
 const START_SHARE = 1 / 3;
 
-export async function addExercise(setting: Setting, extensions: Examined[], skipped: Skipped[]): Promise<void> {
+/** `loadScratch` is the scratch folder in which the extensions were loaded. */
+export async function addExercise(
+	setting: Setting,
+	extensions: Examined[],
+	skipped: Skipped[],
+	loadScratch?: string,
+): Promise<void> {
 	const { host, options, agentDir } = setting;
 	const skip = (reason: string): void => void skipped.push({ check: "exercise", reason });
 	const cast = thoseThatStartTogether(extensions, skip);
@@ -37,6 +43,7 @@ export async function addExercise(setting: Setting, extensions: Examined[], skip
 		host,
 		sandbox: obstacle ? undefined : { readable, hidden: [agentDir] },
 		seconds: Math.max(seconds, DEFAULT_TIMEOUT) * (1 + players.length / 10),
+		loadScratch,
 		onStep: progressOf(setting),
 	};
 	const plan = {

@@ -28,6 +28,8 @@ function severityOfError(incident: Failed): Severity | undefined {
 	const isCrash = incident.kind === "crashed";
 	const isHandler = !!incident.capability?.startsWith("event:");
 	if (cause === "bad-value" && incident.input === "invented") return undefined;
+	// The rehearsal left a slow call running, where a user would have waited for it.
+	if (cause === "stale" && incident.begunAt && !isHandler && !isCrash) return undefined;
 	if (cause === "surroundings") return isCrash ? "warning" : isHandler ? "note" : undefined;
 	// To throw is how a tool or a command declines, and how a tool_call handler blocks.
 	const mayDecline = !isHandler || incident.capability === "event:tool_call";
@@ -42,7 +44,7 @@ function isSwallowed(incident: Failed): boolean {
 	return incident.kind === "threw" && !!incident.part?.startsWith("render");
 }
 
-/** Commands and tools are written for the TUI first, and a call that has not returned seldom meets a new session. */
+/** Commands and tools are written for the TUI first, and a handler that has not returned seldom meets a new session. */
 function needsUnusualCondition({ mode, capability, error, begunAt }: Failed): boolean {
 	const cause = causeOf(error);
 	if (cause === "stale") return !!begunAt;

@@ -53,7 +53,7 @@ export function* loadFailure({ extensions }: SetUp): Iterable<Charged> {
 /** Without a load to say so, a file that is not there is known from the source alone. */
 function missingFiles({ loads, sources }: Examined): Fault[] {
 	return (loads ? [] : sources.flatMap(({ unresolved }) => unresolved))
-		.filter(({ specifier, isStatic }) => isStatic && isFileSpecifier(specifier))
+		.filter(({ isStatic }) => isStatic)
 		.map(({ specifier, location }) => ({
 			code: "missing-module",
 			severity: "error",

@@ -90,7 +90,10 @@ function devDependencies(disk: Disk, root: string, manifest: Manifest, imports: 
 function missingManifest(disk: Disk, root: string, extension: Examined): PublishingFlaw[] {
 	const [entry] = entryFilesOf(disk, extension);
 	if (!entry || isPackage(disk, root) || basename(dirname(root)) === "extensions") return [];
-	return [{ kind: "no-manifest", subject: relativePath(root, entry), location: startOf(join(root, "package.json")) }];
+	// A folder that nobody named may be meant to be copied into such a folder.
+	const isDoubtful = !!extension.entries[0]?.apart;
+	const location = startOf(join(root, "package.json"));
+	return [{ kind: "no-manifest", subject: relativePath(root, entry), location, isDoubtful }];
 }
 
 function hostDependencies(disk: Disk, root: string, { dependencies }: Manifest): PublishingFlaw[] {

@@ -8,7 +8,7 @@ import { atTheLatestOnExit, killTree, OWN_GROUP, withScratchFolder } from "../..
 import { type Confinement, openSandbox } from "../../platform/sandbox.ts";
 import { CHANNEL } from "../probe/protocol.ts";
 import { type Message, type Plan, START } from "./protocol.ts";
-import { setScene } from "./scenery.ts";
+import { copyCompiledCode, setScene } from "./scenery.ts";
 
 /** The conductor limits each step itself, unless an extension blocks the process. */
 const SILENCE_SECONDS = 4 * PATIENCE_SECONDS;
@@ -19,6 +19,8 @@ export interface Venue {
 	sandbox?: Omit<Confinement, "scratch">;
 	/** The time that pi gets to start. */
 	seconds: number;
+	/** The scratch folder of an earlier load, whose compiled code saves most of a start. */
+	loadScratch?: string;
 	onStep(name: string): void;
 }
 
@@ -28,9 +30,10 @@ export interface Performance {
 	stderr: string;
 }
 
-export function perform({ host, sandbox, seconds, onStep }: Venue, plan: Plan): Promise<Performance> {
+export function perform({ host, sandbox, seconds, loadScratch, onStep }: Venue, plan: Plan): Promise<Performance> {
 	return withScratchFolder(async (scratch) => {
 		const { cwd, env, args } = setScene(host, plan, scratch);
+		if (loadScratch) copyCompiledCode(loadScratch, scratch);
 		const [program, ...leading] = directCommand(host);
 		const confine = sandbox && (await openSandbox({ ...sandbox, scratch }));
 		const [command, words] = confine?.(program, [...leading, ...args]) ?? [program, [...leading, ...args]];

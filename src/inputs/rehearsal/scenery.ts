@@ -1,5 +1,5 @@
 // The scratch home and project of one rehearsal, and the command that starts pi there.
-import { writeFileSync } from "node:fs";
+import { cpSync, lstatSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { agentDirVariable, type Host, PI_PACKAGE } from "../../model/host.ts";
@@ -43,4 +43,16 @@ export function setScene(host: Host, plan: Plan, scratch: string): Surroundings 
 		env: { ...env, TERM: "xterm-256color", PI_CONTRACT_DOCTOR_WATCH: "off", ...terminal },
 		args: ["--offline", "--model", `${provider}/${model}`, "-ne", ...entries, ...MODE_ARGUMENTS[plan.mode]],
 	};
+}
+
+/** Extension code has had the folder to itself, so it may hold anything, or nothing. */
+export function copyCompiledCode(from: string, to: string): void {
+	const isPlain = (path: string): boolean => lstatSync(path).isFile() || lstatSync(path).isDirectory();
+	for (const cache of ["tmp/jiti", "tmp/node-compile-cache"]) {
+		try {
+			cpSync(join(from, cache), join(to, cache), { recursive: true, filter: isPlain });
+		} catch {
+			// pi compiles what is missing.
+		}
+	}
 }

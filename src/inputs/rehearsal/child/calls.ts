@@ -22,6 +22,8 @@ export async function callSteps(stage: Stage): Promise<Step[]> {
 		for (const { definition } of extension.tools.values()) series.push(toolSteps(stage, path, definition));
 		if (stage.isTui) series.push(...screenSteps(stage, extension, path).map((step) => [step]));
 	}
+	// Where time runs out, the modes have begun at different ends.
+	if (stage.plan.mode !== "narrow") series.reverse();
 	const rounds = Math.max(0, ...series.map((steps) => steps.length));
 	return Array.from({ length: rounds }, (_, round) => series.flatMap((steps) => steps[round] ?? [])).flat();
 }

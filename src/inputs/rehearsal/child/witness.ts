@@ -1,7 +1,7 @@
 // Knows whose code is running and which steps led here, and tells the doctor what goes wrong.
 import { AsyncLocalStorage } from "node:async_hooks";
 import { writeFileSync } from "node:fs";
-import { sep } from "node:path";
+import { dirname, sep } from "node:path";
 import { pathToFileURL } from "node:url";
 import type { Culprit, Incident, Mishap, Thrown } from "../../../model/session.ts";
 import { CHANNEL } from "../../probe/protocol.ts";
@@ -10,6 +10,8 @@ import type { AnyFunction } from "./sdk.ts";
 
 const { stringify } = JSON;
 const STEPS_TOLD = 4;
+/** Its name differs with each run. */
+const SCRATCH = dirname(process.cwd());
 
 export function send(message: Message): void {
 	writeFileSync(CHANNEL, `${stringify(message)}\n`);
@@ -20,7 +22,7 @@ export function thrownOf(value: unknown): Thrown {
 	const text = (field: unknown): string | undefined => (typeof field === "string" ? field.slice(0, 8000) : undefined);
 	return {
 		name: String(name),
-		message: text(String(message)) ?? "",
+		message: text(String(message).replaceAll(SCRATCH, "<scratch>")) ?? "",
 		code: text(code ?? cause?.code),
 		stack: text(stack),
 	};
@@ -39,6 +41,8 @@ export class Witness {
 	private readonly plan: Plan;
 	private readonly throwers = new WeakMap<object, Culprit>();
 	private readonly told = new Set<string>();
+	/** The entries whose tools have declined made-up input. Their handlers now meet failed calls in the session. */
+	private readonly declined = new Set<string>();
 	private steps: string[] = [];
 
 	constructor(plan: Plan) {
@@ -57,7 +61,9 @@ export class Witness {
 	}
 
 	report(culprit: Culprit, mishap: Mishap, cause?: Call): void {
-		const { input } = cause ?? this;
+		const meetsFailedCall = !!culprit.capability?.startsWith("event:") && this.declined.has(culprit.path);
+		const input = (cause ?? this).input ?? (meetsFailedCall ? "unusual" : undefined);
+		if (mishap.kind === "threw" && culprit.capability?.startsWith("tool:")) this.declined.add(culprit.path);
 		// A handler or a component can fail many times a second.
 		const identity = stringify([culprit, { ...mishap, stack: undefined }, input]);
 		if (this.told.has(identity)) return;
