@@ -16,7 +16,7 @@ export type Breach = { id: string } & (
 /** What else a core extension lacks. It blocks nothing. */
 export type Gap = { id: string; capabilities: string[] } & (
 	| { kind: "unregistered" | "unmet" }
-	| { kind: "switched-off"; command: string }
+	| { kind: "switched-off"; control: string }
 );
 
 /** Where pi keeps each kind of registration. Providers are not kept by extension. */
@@ -75,12 +75,14 @@ export async function presentGaps(terms: Terms, loaded: Loaded): Promise<{ breac
 		const live = liveOf(terms, term, loaded);
 		if (live.length === 0) continue;
 		const unregistered: string[] = [];
-		for (const capability of promisesOf(term).filter((promised) => !isRegisteredBy(live, promised))) {
-			const way = await (await import("./switches.ts")).switchOf(terms.workspace, live, capability);
-			if (way?.isOnlyWay) continue;
-			if (way) gaps.push({ id, kind: "switched-off", capabilities: [capability], command: way.command });
-			else if (capability === TOOL_CALL) breaches.push({ id, kind: "no-handler" });
-			else unregistered.push(capability);
+		for (const capability of expectedOf(term).filter((expected) => !isRegisteredBy(live, expected))) {
+			const { waysTo } = await import("./switches.ts");
+			const { control, atLoad, byEvent } = await waysTo(capability, live, terms.workspace);
+			const isDeclared = !!term.provides;
+			if (control && !atLoad) {
+				if (byEvent) gaps.push({ id, kind: "switched-off", capabilities: [capability], control });
+			} else if (isDeclared && capability === TOOL_CALL) breaches.push({ id, kind: "no-handler" });
+			else if (isDeclared || atLoad || byEvent) unregistered.push(capability);
 		}
 		if (unregistered.length > 0) gaps.push({ id, kind: "unregistered", capabilities: unregistered });
 		const unmet = (term.requires ?? []).filter((capability) => !isSupplied(terms, loaded, term, capability));
@@ -89,9 +91,12 @@ export async function presentGaps(terms: Terms, loaded: Loaded): Promise<{ breac
 	return { breaches, gaps };
 }
 
-/** The author of a package may rename things, so of a package only the guard itself is asked for. */
-function promisesOf(term: Term): string[] {
-	return (term.provides ?? []).filter(
+/**
+ * The author of a package may rename things, so of a package only the guard itself is expected.
+ * A contract that lists nothing may be a guard's all the same.
+ */
+function expectedOf(term: Term): string[] {
+	return (term.provides ?? [TOOL_CALL]).filter(
 		(capability) => (!term.package || capability === TOOL_CALL) && !ignoreOf(term, "capability-missing", capability),
 	);
 }

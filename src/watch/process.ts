@@ -15,7 +15,8 @@ interface Runner {
 
 /** Two copies of the watch can be loaded, the gate's and the package's. They share this. */
 export interface Shared {
-	start: ForWatch;
+	/** Absent where the gate did not start this pi. */
+	start?: ForWatch;
 	/** The events that one of the copies has taken. */
 	taken: WeakSet<object>;
 	/** By session manager, as an extension can run more sessions in this process. */
@@ -35,11 +36,11 @@ export function sharedState(agent: Agent): Shared {
 }
 
 function begin(agent: Agent): Shared {
-	const start = JSON.parse(process.env[FOR_WATCH] ?? "{}");
+	const given = process.env[FOR_WATCH];
 	// It is about this start only, and not about a pi that is started from here.
 	delete process.env[FOR_WATCH];
 	const shared: Shared = {
-		start,
+		start: given ? JSON.parse(given) : undefined,
 		taken: new WeakSet(),
 		runners: new WeakMap(),
 		errors: new WeakMap(),

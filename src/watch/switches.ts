@@ -1,7 +1,6 @@
-// Asks an extension's source whether a command of its own switches a registration on.
+// Asks an extension's source what leads to a registration that is not there, such as a command that switches it on.
 import type { Extension } from "@earendil-works/pi-coding-agent";
 import { matchesCapability } from "../checks/input.ts";
-import { splitCapability } from "../model/contract.ts";
 import type { SourceRegistration } from "../model/extension.ts";
 import type { Workspace } from "../platform/cached.ts";
 import { remember } from "../util/lists.ts";
@@ -9,34 +8,29 @@ import { askHelper } from "./ask-helper.ts";
 
 const analysed = new WeakMap<Extension, Promise<SourceRegistration[]>>();
 
-interface Switch {
-	/** As the user types or presses it. */
-	command: string;
-	/** False where an event can lead to the registration too, and may have failed to. */
-	isOnlyWay: boolean;
+/** How the source leads to a registration. */
+interface Ways {
+	/** A command or key that the session has, as the user types or presses it. */
+	control?: string;
+	/** Whether the factory registers it, so that it should be there by now. */
+	atLoad: boolean;
+	/** Whether an event leads there, which may have decided against it or failed. */
+	byEvent: boolean;
 }
 
-export async function switchOf(
-	workspace: Workspace,
-	live: Extension[],
-	capability: string,
-): Promise<Switch | undefined> {
+export async function waysTo(capability: string, live: Extension[], workspace: Workspace): Promise<Ways> {
 	const registrations = (await Promise.all(live.map((extension) => registrationsIn(workspace, extension)))).flat();
 	const triggers = registrations
 		.filter((registration) => matchesCapability(registration.capability, capability))
 		.flatMap((registration) => registration.triggers);
-	// What the factory registers should be there by now.
-	if (triggers.includes("factory")) return undefined;
 	const controls = live.flatMap(({ commands, shortcuts }) => [
-		...[...commands.keys()].map((name) => `command:${name}`),
-		...[...shortcuts.keys()].map((key) => `shortcut:${key}`),
+		...[...commands.keys()].map((name) => [`command:${name}`, `/${name}`] as const),
+		...[...shortcuts.keys()].map((key) => [`shortcut:${key}`, key] as const),
 	]);
-	const control = controls.find((name) => triggers.some((trigger) => matchesCapability(trigger, name)));
-	if (!control) return undefined;
-	const [kind, name] = splitCapability(control);
 	return {
-		command: kind === "command" ? `/${name}` : name,
-		isOnlyWay: !triggers.some((trigger) => trigger.startsWith("event:")),
+		control: controls.find(([name]) => triggers.some((trigger) => matchesCapability(trigger, name)))?.[1],
+		atLoad: triggers.includes("factory"),
+		byEvent: triggers.some((trigger) => trigger.startsWith("event:")),
 	};
 }
 

@@ -34,12 +34,12 @@ class WatchedSession {
 	}
 
 	private get isOff(): boolean {
-		return process.env[WATCH_SWITCH] === "off" || (this.args.hasNoExtensions && !this.shared.start.isListed);
+		return process.env[WATCH_SWITCH] === "off" || (this.args.hasNoExtensions && !this.shared.start?.isListed);
 	}
 
 	/** Other extensions have yet to see this event, so a missing handler means nothing yet. */
 	async start(ctx: ExtensionContext): Promise<void> {
-		const { start } = this.shared;
+		const { start = {} } = this.shared;
 		if (start.notice) this.say(ctx, start.notice);
 		start.notice = undefined;
 		if (this.isOff) return;
@@ -54,7 +54,7 @@ class WatchedSession {
 		const blocking = this.hold(ctx, [...lastingBreaches(terms, loaded), ...breaches]);
 		if (blocking.length > 0) {
 			const forModel = "Only the user can end this. Call no more tools, and tell them:";
-			return { block: true, reason: `${blockText(blocking)} ${forModel} ${this.advice(ctx)}` };
+			return { block: true, reason: `${blockText(blocking)} ${forModel} ${adviceText(ctx.hasUI, this.shared.start)}` };
 		}
 		if (!loaded && coreOf(terms).length > 0) this.say(ctx, CANNOT_LOOK);
 		for (const text of [...terms.doubts, ...gaps.map(gapText)]) this.say(ctx, text);
@@ -62,7 +62,7 @@ class WatchedSession {
 	}
 
 	private termsFor(ctx: ExtensionContext): Promise<Terms> {
-		this.terms ??= termsOf(this.agent, ctx, this.shared.start, this.args);
+		this.terms ??= termsOf(this.agent, ctx, this.shared.start ?? {}, this.args);
 		return this.terms;
 	}
 
@@ -74,7 +74,10 @@ class WatchedSession {
 		const blocking = breaches.filter(({ id }) => !lifted.includes(id));
 		const status = blocking.length > 0 ? "Tools are blocked" : "Running without a core extension";
 		ctx.ui.setStatus(NAME, breaches.length > 0 ? status : undefined);
-		if (blocking.length > 0 && this.say(ctx, `${blockText(blocking)} ${this.advice(ctx)}`, "error"))
+		if (
+			blocking.length > 0 &&
+			this.say(ctx, `${blockText(blocking)} ${adviceText(ctx.hasUI, this.shared.start)}`, "error")
+		)
 			this.pi.registerCommand(LIFT_COMMAND, {
 				description: "Let tools run without the core extension, for this session",
 				handler: (_, commandCtx) => this.lift(commandCtx),
@@ -93,10 +96,6 @@ class WatchedSession {
 			breaches.map(({ id }) => id),
 		);
 		this.hold(ctx, breaches);
-	}
-
-	private advice({ hasUI }: ExtensionContext): string {
-		return adviceText({ hasUI, isListed: this.shared.start.isListed });
 	}
 
 	/** Says each thing once, and returns whether it was new. */

@@ -1,4 +1,5 @@
 // What the watch says to the user and to the model.
+import { type ForWatch, WATCH_SWITCH } from "../commands/gate/handover.ts";
 import { NAME } from "../platform/self.ts";
 import { oneLine } from "../util/text.ts";
 import type { Breach, Gap } from "./gaps.ts";
@@ -30,16 +31,17 @@ export function blockText(breaches: Breach[]): string {
 	return `Tools are blocked. ${breaches.map(causeOf).join(" ")}`;
 }
 
-/** `isListed` is a pi that loads only the files that it was given at its start. */
-export function adviceText({ hasUI, isListed }: { hasUI: boolean; isListed?: boolean }): string {
-	const retry = hasUI && !isListed ? "type /reload" : "start pi again in this project";
-	const wayOut = hasUI ? `type /${LIFT_COMMAND}` : `use \`${NAME} run --no-check\``;
-	return `Run ${NAME} for details, repair it, then ${retry}. To go on without it, ${wayOut}.`;
+/** Without `start` the watch came with the package, and the doctor's executable may not be on the PATH. */
+export function adviceText(hasUI: boolean, start: ForWatch | undefined): string {
+	const details = start ? `Run ${NAME}` : "Use /check-extensions";
+	const retry = hasUI && !start?.isListed ? "type /reload" : "start pi again in this project";
+	const unwatched = start ? `use \`${NAME} run --no-check\`` : `set ${WATCH_SWITCH}=off`;
+	return `${details} for details, repair it, then ${retry}. To go on without it, ${hasUI ? `type /${LIFT_COMMAND}` : unwatched}.`;
 }
 
 export function gapText(gap: Gap): string {
 	const [subject, names] = [`The core extension ${gap.id}`, gap.capabilities.join(", ")];
 	if (gap.kind === "unmet") return `${subject} requires ${names}, and what provides that is not loaded.`;
-	const way = gap.kind === "switched-off" ? ` ${gap.command} switches it on.` : "";
+	const way = gap.kind === "switched-off" ? ` ${gap.control} switches it on.` : "";
 	return `${subject} has not registered ${names}.${way}`;
 }

@@ -3,7 +3,8 @@ import assert from "node:assert/strict";
 import { cpSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, test } from "node:test";
-import { extension, PI_VERSION, ROOT, registry, withCommand } from "../support/sandbox.ts";
+import { bun } from "../support/programs.ts";
+import { extension, PI, PI_VERSION, ROOT, registry, withCommand } from "../support/sandbox.ts";
 import { GUARD, NOTES, REGISTRY, THROWS, WATCH } from "./project.ts";
 import { GUARD_CONTRACT, HANDLER, watched } from "./watched.ts";
 
@@ -86,7 +87,7 @@ for (const version of [PI_VERSION, "0.74.0"]) {
 			installPackage(box);
 			const plain = await print(["--mode", "json"], { gate: false });
 			assertBlocked(plain, "tool_call handler");
-			assert.match(plain.stderr, /^pi-contract-doctor: Tools are blocked\.[^\n]*\n$/);
+			assert.match(plain.stderr, /^pi-contract-doctor: Tools are blocked\..* set PI_CONTRACT_DOCTOR_WATCH=off\.\n$/);
 			assert.ok(plain.stdout.trim().split("\n").every(JSON.parse));
 		});
 	});
@@ -115,17 +116,25 @@ test("a guard that a command switches on is no fault, another gap is a notice, a
 	const { rpc } = await watched(t, PI_VERSION, {
 		[GUARD]: extension(`pi.registerCommand("guard", { handler: async () => { ${HANDLER} } });`),
 		[NOTES]: withCommand("notes", later),
+		".pi/extensions/bare.ts": NEEDS_POLICY,
+		".pi/extensions/plan.ts": extension(`const enable = () => { ${HANDLER} };
+			pi.on("session_start", () => process.env.PLAN && enable());
+			pi.registerCommand("plan", { handler: async () => enable() });`),
 		[REGISTRY]: registry({
 			guard: { failureMode: "fatal", provides: ["event:tool_call", "command:guard"], piRange: "<1.0.0", ignore },
 			notes: { failureMode: "fatal", provides: ["command:notes", "command:audit", "event:session_start"] },
+			bare: { failureMode: "fatal" },
+			plan: { failureMode: "fatal", provides: ["event:tool_call", "event:session_start", "command:plan"] },
 		}),
 	});
 	const pi = rpc();
 	const { ran, notices } = await pi.tryBash();
-	assert.deepEqual(
-		[ran, notices],
-		[true, ["pi-contract-doctor: The core extension notes has not registered command:audit."]],
-	);
+	assert.equal(ran, true);
+	assert.deepEqual(notices, [
+		"pi-contract-doctor: The core extension notes has not registered command:audit.",
+		"pi-contract-doctor: The core extension bare has not registered event:tool_call.",
+		"pi-contract-doctor: The core extension plan has not registered event:tool_call. /plan switches it on.",
+	]);
 	assert.deepEqual((await pi.tryBash()).notices, []);
 });
 
@@ -154,4 +163,15 @@ test("it says so where pi does not let it look", async (t) => {
 	});
 	assert.equal(ran, true);
 	assert.match(stderr, /^pi-contract-doctor: This pi does not let the watch see its extensions/);
+});
+
+test("a standalone pi, which can import no library, is watched too", async (t) => {
+	const { box, print } = await watched(t, PI_VERSION, { [GUARD]: NEEDS_POLICY });
+	const binary = box.path("~/standalone/pi");
+	await box.exec(await bun(), ["build", "--compile", join(PI, "dist/bun/cli.js"), "--outfile", binary]);
+	cpSync(join(PI, "package.json"), box.path("~/standalone/package.json"));
+	cpSync(join(PI, "dist/modes/interactive/theme"), box.path("~/standalone/theme"), { recursive: true });
+	const healthy = await print(["-e", WATCH], { binary, gate: false, env: { POLICY: "strict" } });
+	assert.deepEqual([healthy.ran, healthy.stderr], [true, ""]);
+	assertBlocked(await print(["-e", WATCH], { binary, gate: false }), "tool_call handler");
 });

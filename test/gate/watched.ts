@@ -44,8 +44,9 @@ export async function watched(t, version, files = {}) {
 		box,
 		command,
 		/** One prompt in print mode. `told` is the tool's result, as the model got it. */
-		async print(args = [], { gate, ...options } = {}) {
-			const { stderr, stdout } = await box.exec(process.execPath, command(["-p", "go", ...args], gate), options);
+		async print(args = [], { gate, binary, ...options } = {}) {
+			const words = command(["-p", "go", ...args], gate);
+			const { stderr, stdout } = await box.exec(binary ?? process.execPath, words.slice(binary ? 1 : 0), options);
 			return { ...outcome(), stderr, stdout };
 		},
 		rpc: (args = [], { gate, ...options } = {}) =>

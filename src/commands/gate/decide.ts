@@ -5,7 +5,7 @@ import { outcomeOf } from "../../engine/pipeline.ts";
 import { registryAt, registryFile } from "../../engine/registries.ts";
 import { resolveSetting, type Setting } from "../../engine/setting.ts";
 import { expandHome } from "../../inputs/host/trust.ts";
-import { isError, leavesOut } from "../../model/finding.ts";
+import { type Fault, isError, leavesOut } from "../../model/finding.ts";
 import type { CacheEntry } from "../../platform/cache.ts";
 import type { PiArguments } from "./arguments.ts";
 import type { LaunchOptions, Permit, Refusal } from "./launch.ts";
@@ -44,10 +44,15 @@ export async function decide(
 
 	const permit = permitFor(outcome, args, named);
 	// A failure is always tried again, and an answer holds for one run.
-	const hasFailure = outcome.faults.some(([, fault]) => isError(fault) && leavesOut(fault));
+	const hasFailure = outcome.faults.some(([, fault]) => isFailure(fault));
 	if (!hasFailure && !mustAsk && outcome.facts.missingPackages.length === 0)
 		pass.write({ value: permit, stamps: setting.workspace.disk.stamps });
 	return permit;
+}
+
+/** What a load showed may come from the surroundings, such as a service that is down. */
+function isFailure(fault: Fault): boolean {
+	return isError(fault) && (leavesOut(fault) || fault.evidence === "observed");
 }
 
 /** The path of each `-e` value. pi reports a missing one itself. */

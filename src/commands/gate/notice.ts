@@ -2,6 +2,7 @@
 import { extensionsWith, faultsOf, type Outcome } from "../../engine/verdict.ts";
 import { type Examined, failureModeOf, idsOf } from "../../model/extension.ts";
 import { type Fault, isError, leavesOut } from "../../model/finding.ts";
+import { isRisk } from "../../model/moves.ts";
 import { NAME } from "../../platform/self.ts";
 import { unique } from "../../util/lists.ts";
 import { oneLine } from "../../util/text.ts";
@@ -12,17 +13,12 @@ export function noticeOf(outcome: Outcome, leftOut: Examined[], skipsProject: bo
 		return `${extension.id} (${unique(codes).join(", ")})`;
 	};
 	const faulty = extensionsWith(outcome, isError).filter((extension) => !leftOut.includes(extension));
-	const atRisk = extensionsWith(outcome, putsAtRisk).filter((extension) => failureModeOf(extension) === "fatal");
+	const atRisk = extensionsWith(outcome, isRisk).filter((extension) => failureModeOf(extension) === "fatal");
 	const parts = [
 		leftOut.length > 0 && `Started without ${leftOut.map((extension) => named(extension, leavesOut)).join(", ")}.`,
 		skipsProject && "This project's extensions are not loaded, because it is not trusted yet.",
 		faulty.length > 0 && `${idsOf(faulty)} ${faulty.length > 1 ? "have" : "has"} errors on this pi.`,
-		...atRisk.map((extension) => `The core extension ${named(extension, putsAtRisk)} may not work in full.`),
+		...atRisk.map((extension) => `The core extension ${named(extension, isRisk)} may not work in full.`),
 	].filter(Boolean);
 	return parts.length > 0 ? oneLine(`${parts.join(" ")} Run ${NAME} for details.`) : undefined;
-}
-
-/** A deprecated API still does its job. */
-function putsAtRisk({ severity, code }: Fault): boolean {
-	return severity === "warning" && code !== "deprecated-api";
 }
