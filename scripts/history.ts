@@ -5,22 +5,21 @@ import semver from "semver";
 import { parseSection } from "../src/inputs/changelog/parse.ts";
 import { splitSections } from "../src/inputs/changelog/sections.ts";
 import { hostInFolder } from "../src/inputs/host/describe.ts";
-import { downloadPi, viewPackage } from "../src/inputs/host/download.ts";
+import { downloadPi } from "../src/inputs/host/download.ts";
 import { deriveSurface } from "../src/inputs/surface/derive.ts";
 import { codeDigest } from "../src/inputs/surface/install.ts";
 import { PI_PACKAGE } from "../src/model/host.ts";
 import type { History, Surface } from "../src/model/surface.ts";
 import { toSpans } from "../src/pi/history.ts";
 import { Disk } from "../src/platform/disk.ts";
+import { view } from "../src/platform/npm.ts";
 import { ownFile } from "../src/platform/self.ts";
 
 const FIRST = "0.50.0";
 const OLD_PACKAGE = "@mariozechner/pi-coding-agent";
 
 async function versionsOf(name: string): Promise<string[]> {
-	return semver
-		.sort((await viewPackage<string[]>(name, "versions")) ?? [])
-		.filter((version) => semver.satisfies(version, `>=${FIRST}`));
+	return semver.sort((await view(name)).versions).filter((version) => semver.satisfies(version, `>=${FIRST}`));
 }
 
 // The releases that are too old to load only date removals, so the last of each minor is enough.
