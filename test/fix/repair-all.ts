@@ -4,7 +4,7 @@ import { PI, Sandbox } from "../support/sandbox.ts";
 
 /**
  * Each source is an entry's text, or a map of files with an `index.ts`. Each result has the entry's `text` afterwards,
- * the `reasons` for what was held back, and the symbols of the errors and warnings that are `left`.
+ * the `reasons` for what was held back, and the symbols that were `migrated` or are `left` as errors and warnings.
  */
 export async function repairAll(sources) {
 	const sandbox = new Sandbox();
@@ -17,7 +17,7 @@ export async function repairAll(sources) {
 	return paths.map((path, index) => {
 		const isOwn = ({ location }) => location?.file.startsWith(`e${index}/`);
 		return {
-			path: sandbox.path(path),
+			migrated: repair.migrated.filter(isOwn).map(({ symbol }) => symbol),
 			text: sandbox.read(path),
 			reasons: repair.heldBack.filter(isOwn).map(({ reason }) => reason),
 			undoneBy: repair.undoneBy.filter(isOwn).map(({ message }) => message),
