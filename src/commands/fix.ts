@@ -1,11 +1,13 @@
 // Shows the mechanical repairs, or applies them and keeps those that leave an extension no worse.
 import lt from "semver/functions/lt.js";
+import valid from "semver/functions/valid.js";
 import type { CheckOptions } from "../engine/options.ts";
 import { outcomeOf } from "../engine/pipeline.ts";
 import { isTooOld, resolveSetting } from "../engine/setting.ts";
 import type { Outcome } from "../engine/verdict.ts";
+import { hostOnPath } from "../inputs/host/locate.ts";
 import { CODES } from "../model/codes/index.ts";
-import { CannotCheck } from "../model/errors.ts";
+import { CannotCheck, messageOf } from "../model/errors.ts";
 import type { Examined } from "../model/extension.ts";
 import { type Finding, isError } from "../model/finding.ts";
 import type { Repair } from "../model/repair.ts";
@@ -22,7 +24,7 @@ export async function fix(options: CheckOptions & { write?: boolean }): Promise<
 	const undoneBy: Finding[] = [];
 	for (;;) {
 		const plan = await planRepairs(before, extensions);
-		const repair: Repair = { ...plan.repair, undoneBy, outgrows: outgrownPi(before, plan) };
+		const repair: Repair = { ...plan.repair, undoneBy, outgrows: await outgrownPi(before, plan) };
 		if (!options.write || plan.rewrites.size === 0 || before.facts.obstacle)
 			return { ...before.report, ok: before.report.ok && undoneBy.length === 0, repair };
 
@@ -46,11 +48,16 @@ export async function fix(options: CheckOptions & { write?: boolean }): Promise<
 /** A pi that is too old to be loaded is known from the history, which is all that the repairs need. */
 async function check(options: CheckOptions): Promise<Outcome> {
 	const setting = await resolveSetting({ ...options, acceptsOldPi: true });
-	return outcomeOf(isTooOld(setting.host) ? { ...setting, options: { ...setting.options, static: true } } : setting);
+	if (!isTooOld(setting.host)) return outcomeOf(setting);
+	const outcome = await outcomeOf({ ...setting, options: { ...setting.options, static: true } });
+	const reason = `pi ${setting.host.version} is too old to be loaded. For the repairs that an upgrade needs, add \`--pi latest\`.`;
+	const skipped = outcome.report.skipped.map((gap) => (gap.check === "load" ? { ...gap, reason } : gap));
+	return { ...outcome, report: { ...outcome.report, skipped } };
 }
 
-function outgrownPi({ facts }: Outcome, { worksFrom }: RepairPlan): string | undefined {
-	const own = facts.setting.installed?.version;
+async function outgrownPi({ facts: { setting } }: Outcome, { worksFrom }: RepairPlan): Promise<string | undefined> {
+	if (!setting.options.pi || worksFrom.size === 0) return undefined;
+	const own = valid((setting.installed ?? (await hostOnPath(setting.workspace, setting.cwd)))?.version);
 	return own && [...worksFrom.values()].some((needed) => lt(own, needed)) ? own : undefined;
 }
 
@@ -88,7 +95,11 @@ function write(rewrites: Map<string, Rewrite>): { keep(): void; restore(): void 
 		}
 	} catch (error) {
 		restore();
-		throw error;
+		if (error instanceof CannotCheck) throw error;
+		throw new CannotCheck(
+			`A repair could not be written: ${messageOf(error)}`,
+			"Nothing was changed. Check that you may write there.",
+		);
 	}
 	return { keep: () => written.clear(), restore };
 }

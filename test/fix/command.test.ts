@@ -1,9 +1,10 @@
 import assert from "node:assert/strict";
-import { cpSync } from "node:fs";
-import { join } from "node:path";
+import { cpSync, mkdirSync, readdirSync, symlinkSync } from "node:fs";
+import { delimiter, join } from "node:path";
 import { test } from "node:test";
 import { applyPatch } from "diff";
-import { extension, PI, SAMPLES, Sandbox } from "../support/sandbox.ts";
+import { extension, PI, SAMPLES, Sandbox, unwrapped } from "../support/sandbox.ts";
+import { oldPi } from "./support.ts";
 
 const on = (handler) => extension(`pi.on(${handler});`);
 
@@ -100,4 +101,33 @@ test("the repaired samples pass the doctor, and do their job in the real pi", as
 		env: { LOCAL_API_KEY: "from-the-variable" },
 	});
 	assert.equal(stdout.trim(), JSON.stringify(["from-the-variable", "key", "update", "notes", sandbox.cwd]), stderr);
+});
+
+test("does no harm to code whose repair could change its meaning", async () => {
+	const sandbox = Sandbox.ofSample("fix");
+	const header = sandbox.read("apikey-literal/index.ts");
+	const entries = readdirSync(sandbox.cwd).map((sample) => `${sample}/index.ts`);
+	const { report } = await sandbox.json(["fix", ...entries, "--write"]);
+	assert.equal(sandbox.read("apikey-literal/index.ts"), header);
+	assert.match(sandbox.read("event-type-dispatch/index.ts"), /handle\(\{ type: "session_fork"/);
+	assert.match(sandbox.read("exec-rest-load-failed/index.ts"), /execute\(id, _params, onUpdate, ctx, \.\.\.rest\)/);
+	assert.ok(report.repair.heldBack.some(({ symbol }) => symbol === "execute"));
+
+	const args = [...entries.flatMap((entry) => ["-e", entry]), "--no-session", "-p", "/t2"];
+	const { exit, stderr } = await sandbox.exec("pi", args, { env: { OPENAI_API_KEY: "unused" } });
+	assert.deepEqual([exit, JSON.parse(/RESULT (.*)/.exec(stderr)[1]).content[0].text], [0, `cwd=${sandbox.cwd}`]);
+});
+
+test("works from a pi that is too old to load, and says when the repair outgrows it", async () => {
+	const file = "~/.pi/agent/extensions/a.ts";
+	const sandbox = new Sandbox({ [file]: on('"session_fork", (e) => a()') });
+	mkdirSync(sandbox.path("~/bin"));
+	symlinkSync(await oldPi(), sandbox.path("~/bin/pi"));
+	const env = { PATH: sandbox.path("~/bin") + delimiter + sandbox.env.PATH };
+	const here = await sandbox.run(["fix"], { env });
+	assert.equal(here.exit, 0);
+	assert.match(unwrapped(here.stdout), /^Nothing to migrate\..*too old to be loaded.*--pi latest/);
+	const ahead = await sandbox.run(["fix", "--write", "--pi", PI], { env });
+	assert.match(unwrapped(ahead.stdout), /Applied 1 migration\. .* needs pi 0\.65\.0 or later, and yours is 0\.50\.7/);
+	assert.deepEqual([ahead.exit, sandbox.read(file).includes("session_start")], [0, true]);
 });

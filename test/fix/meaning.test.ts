@@ -5,14 +5,10 @@ import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { test } from "node:test";
 import fc from "fast-check";
-import { downloadPi } from "../../src/inputs/host/download.ts";
-import { OLD_PI_PACKAGE } from "../../src/model/host.ts";
 import { PI, Sandbox, until } from "../support/sandbox.ts";
 import { callTool, scriptedModel } from "../support/scripted-model.ts";
 import { MODEL, program } from "./programs.ts";
-import { repairAll } from "./repair-all.ts";
-
-const OLD_PI = "0.50.7";
+import { oldPi, repairAll } from "./support.ts";
 
 /** Starts a run with a custom message, as only an extension can. */
 const DRIVER = `export default (pi) => pi.registerCommand("custom", { handler: async () =>
@@ -84,12 +80,7 @@ test("a repair keeps the meaning", async (t) => {
 	assert.deepEqual(kindsOf(repaired), kindsOf(programs));
 	assert.ok(repaired.length > programs.length / 2, `Only ${repaired.length} were repaired.`);
 
-	const oldPi = await downloadPi(OLD_PI, undefined, OLD_PI_PACKAGE);
-	const before = await logsOn(
-		t,
-		join(oldPi, "dist/cli.js"),
-		Object.fromEntries(repaired.map(({ id, source }) => [id, source])),
-	);
+	const before = await logsOn(t, await oldPi(), Object.fromEntries(repaired.map(({ id, source }) => [id, source])));
 	const after = await logsOn(
 		t,
 		join(PI, "dist/bundle/cli.js"),

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import fc from "fast-check";
 import { extension } from "../support/sandbox.ts";
-import { repairAll } from "./repair-all.ts";
+import { repairAll } from "./support.ts";
 
 const [AGENT, AI, CORE, TUI] = ["coding-agent", "ai", "agent-core", "tui"].map((name) => `@earendil-works/pi-${name}`);
 const from = (module, names) => `import { ${names} } from "${module}";`;
@@ -146,6 +146,7 @@ const REFUSALS = [
 	[extension('pi.registerTool({ name: "t", execute: (id, params) => find(params.query) });'), /schema/],
 	[tool("execute(id, params, update, ctx, ...rest) { a(ctx.cwd, rest); }"), /rest/],
 	[tool("execute(id, params, update, ctx) { a(ctx.cwd, arguments[4]); }"), /arguments/],
+	[tool("execute(id, params, update, ctx) { a(ctx.cwd); other.execute(id, params, update, ctx); }"), /by position/],
 	[tool("execute(id, params, stop, ctx) { fetch(ctx.cwd, { signal: stop }); }"), /neither order/],
 	[
 		extension(

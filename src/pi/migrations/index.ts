@@ -6,10 +6,20 @@ import type { MigrationInput } from "./migrate.ts";
 const LARGEST_FILE = 500_000;
 
 export async function withMigrations(faults: Fault[], input: MigrationInput): Promise<Fault[]> {
-	const isInOwnCode = ({ location }: Fault): boolean => !!location && !/[\\/]node_modules[\\/]/.test(location.file);
-	const migrate = faults.some(isInOwnCode) && (await import("./migrate.ts")).migrator(input, LARGEST_FILE);
-	return faults.map((fault) => {
-		const attempt = migrate && isInOwnCode(fault) ? migrate(fault) : undefined;
-		return { ...fault, migration: attempt && "edits" in attempt ? attempt : undefined };
-	});
+	const migrate = faults.some(isCandidate) && (await import("./migrate.ts")).migrator(input, LARGEST_FILE);
+	const migrationOf = (fault: Fault): Fault["migration"] => {
+		try {
+			const attempt = migrate && isCandidate(fault) ? migrate(fault) : undefined;
+			return attempt && "edits" in attempt ? attempt : undefined;
+		} catch {
+			// A bug in a recipe must not cost the extension its verdict. `fix` itself reports it.
+			return undefined;
+		}
+	};
+	return faults.map((fault) => ({ ...fault, migration: migrationOf(fault) }));
+}
+
+function isCandidate({ location, severity, code }: Fault): boolean {
+	const isInOwnCode = !!location && !/[\\/]node_modules[\\/]/.test(location.file);
+	return isInOwnCode && (severity !== "note" || code === "deprecated-api");
 }

@@ -7,13 +7,17 @@ import { requireOnlyPiReads } from "../readers.ts";
 import { refuse } from "../refusal.ts";
 import {
 	accessOn,
+	argumentsOf,
+	calleeOf,
 	callOf,
+	callTaking,
 	closest,
 	endOf,
 	entryWithKey,
 	is,
 	isField,
 	isFunction,
+	isSame,
 	keyOf,
 	lastNameOf,
 	type Node,
@@ -52,6 +56,25 @@ function isMeantAsSignal(hit: Hit, parameter: Node): boolean {
 		const [access, entry] = [accessOn(use), entryHolding(use)];
 		return access ? !/^(call|apply|bind)$/.test(lastNameOf(access)) : !!entry && keyOf(entry) === "signal";
 	});
+}
+
+/** Code that sorts its arguments out by their kind, or hands them on by position, works in either order. */
+function copesWithEitherOrder(hit: Hit, fn: Node): boolean {
+	const [third = [], ...later] = parametersOf(fn)
+		.slice(2)
+		.map((parameter) => patternOf(parameter) as Node)
+		.map((name) => (is(name, "identifier") ? usesOf(hit.source, name).map(wrapped) : []));
+	const isOperandOf = (operators: RegExp) => (use: Node) =>
+		operators.test(use.parent()?.field("operator")?.text() ?? "");
+	const isHandedOnThird = (use: Node): boolean => {
+		const call = callTaking(use);
+		return !!call && lastNameOf(calleeOf(call)) === "execute" && isSame(argumentsOf(call)[2], use);
+	};
+	return (
+		third.some(isHandedOnThird) ||
+		third.some(isOperandOf(/^(instanceof|in)$/)) ||
+		later.flat().some(isOperandOf(/^(instanceof|in|typeof)$/))
+	);
 }
 
 function reorder(hit: Hit, fn: Node): Edit[] {
@@ -96,6 +119,7 @@ export const executeOrder: Recipe = {
 			const third = parametersOf(fn)[2];
 			if (third && !is(patternOf(third), "rest_pattern") && isMeantAsSignal(hit, third))
 				refuse("Its third parameter looks like the signal, so it is in neither order.");
+			if (copesWithEitherOrder(hit, fn)) refuse("It tests its arguments, or hands them on by position.");
 			const name = nameGivenTo(fn);
 			const uses = name ? usesOf(hit.source, name) : [fn];
 			const entries = uses.flatMap((use) => entryHolding(use) ?? []).filter((entry) => keyOf(entry) === "execute");

@@ -1,8 +1,17 @@
-// Repairs many small extensions in one static run of `fix`.
+// What the tests of `fix` share.
+import { join } from "node:path";
 import { fix } from "../../src/commands/fix.ts";
+import { downloadPi } from "../../src/inputs/host/download.ts";
+import { OLD_PI_PACKAGE } from "../../src/model/host.ts";
 import { PI, Sandbox } from "../support/sandbox.ts";
 
+/** The executable of a pi from before every change that `fix` repairs. */
+export async function oldPi() {
+	return join(await downloadPi("0.50.7", undefined, OLD_PI_PACKAGE), "dist/cli.js");
+}
+
 /**
+ * Repairs many small extensions in one static run.
  * Each source is an entry's text, or a map of files with an `index.ts`. Each result has the entry's `text` afterwards,
  * the `reasons` for what was held back, and the symbols that were `migrated` or are `left` as errors and warnings.
  */
