@@ -15,7 +15,7 @@ export const OPTIONS = {
 	approve: ["Trust this project for this run"],
 	static: ["Run no extension code"],
 	types: ["Also type-check against that pi's types"],
-	exercise: ["Also rehearse whole sessions: commands, tools, drawing, exit"],
+	exercise: ["Also rehearse sessions: commands, tools, drawing, exit"],
 	profile: ["Also say what is lost on another host: dex", "host"],
 	since: ["Only changes in behaviour after this release", "version"],
 	strict: ["Fail on any error, in optional extensions too"],
@@ -31,7 +31,7 @@ export const OPTIONS = {
 	user: ["Write the registry of your own extensions"],
 	prune: ["Also remove what is gone"],
 	check: ["Write nothing, and fail if the registry is out of date"],
-	to: ["Which pi to move to: a version, latest (the default) or current", "pi"],
+	to: ["Where to: a version, latest (the default) or current", "pi"],
 	copy: ["Replace these blockers by repaired local copies", "names"],
 	without: ["Switch these blockers off", "names"],
 	undo: ["Take the last upgrade back"],
@@ -52,7 +52,7 @@ const JUDGING = [...REPORTING, "types", "exercise", "profile", "since", ...SHOWI
 
 /** Each command's operands, job, options, and the least and most operands that it takes. */
 export const USAGE = {
-	doctor: ["[path…]", "Check all that pi would load here, or those paths", JUDGING, 0, Infinity],
+	doctor: ["[path…]", "Check what pi would load here, or those paths", JUDGING, 0, Infinity],
 	run: ["[-- pi arguments]", "Check, then become pi", [...LOADING, "skip-broken", "no-check"], 0, 0],
 	sync: ["[path]", "Write or update contracts.json", [...LOADING, "user", "prune", "check", "exercise", "json"], 0, 1],
 	upgrade: [
@@ -67,7 +67,7 @@ export const USAGE = {
 	fix: ["[path…]", "Show, or apply, the mechanical migrations", [...REPORTING, "strict", "write"], 0, Infinity],
 	accept: [
 		"<fingerprint> [path…]",
-		"Accept a finding, with an ignore in its contract",
+		"Accept a finding, in its contract",
 		[...LOADING, "static", "types", "exercise", "profile", "reason", "json"],
 		1,
 		Infinity,

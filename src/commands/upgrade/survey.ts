@@ -56,9 +56,14 @@ export async function checkMove(setting: Setting, to: Host): Promise<Move> {
 }
 
 export function assertChecked(outcome: Outcome): Outcome {
-	const { obstacle, discovery } = outcome.facts;
-	const cause = obstacle ?? (discovery.settingsErrors.length > 0 ? outcome.report.error : undefined);
-	if (cause) throw new CannotCheck(cause.message, cause.advice);
+	const { obstacle, discovery, host } = outcome.facts;
+	if (obstacle) throw new CannotCheck(obstacle.message, obstacle.advice);
+	const [unreadable] = discovery.settingsErrors;
+	if (unreadable)
+		throw new CannotCheck(
+			`pi ${host.version} cannot read ${unreadable}`,
+			"Correct the file. It must be plain JSON. Until then, the packages that it lists are not known.",
+		);
 	return outcome;
 }
 
