@@ -8,7 +8,7 @@ import type { Finding } from "../model/finding.ts";
 import { type Comparison, isRisk, verdictOnMove } from "../model/moves.ts";
 import type { Report } from "../model/report.ts";
 import { releasesOf } from "../platform/npm.ts";
-import { checkAfter, checkBefore, destination, registrationChanges, worsened } from "./move.ts";
+import { checkAfter, checkBefore, destination, gapsIn, registrationChanges, worsened } from "./move.ts";
 
 /** The other pi's report, which fails only for what the move introduces. */
 export async function compare(other: string, options: CheckOptions): Promise<Report> {
@@ -31,7 +31,7 @@ export async function compare(other: string, options: CheckOptions): Promise<Rep
 	};
 	const fails = verdict === "breaks" || (options.failOn === "warning" && introduced.length > 0);
 	const error = from.facts.obstacle ?? to.facts.obstacle ?? (fails ? undefined : to.report.error);
-	return { ...to.report, ok: !fails && !error, error, comparison };
+	return { ...to.report, ok: !fails && !error, error, skipped: gapsIn(to), comparison };
 }
 
 /** The newer pi's findings carry the entries that touch this code. */

@@ -2,7 +2,7 @@
 import compareVersions from "semver/functions/compare.js";
 import { type Job, jobOf } from "../engine/job.ts";
 import { outcomeOf } from "../engine/pipeline.ts";
-import { isTooOld, type Setting } from "../engine/setting.ts";
+import { canRun, isTooOld, type Setting } from "../engine/setting.ts";
 import type { Outcome } from "../engine/verdict.ts";
 import { identityOf } from "../inputs/host/describe.ts";
 import { hostNamed } from "../inputs/host/locate.ts";
@@ -34,7 +34,7 @@ export async function destination({ workspace, cwd, options }: Setting, spec: st
 /** The side that a move to `to` starts from. */
 export function checkBefore(setting: Setting, to: Host): Promise<Outcome> {
 	// A later pi finds the packages of one that is too old to be asked.
-	const installed = isTooOld(setting.host) ? to : setting.installed;
+	const installed = isTooOld(setting.host) && canRun(to) ? to : setting.installed;
 	return outcomeOf({ ...setting, installed }, { ...jobOf(setting), isolated: true, notExcused: [] });
 }
 
@@ -46,6 +46,12 @@ export function checkAfter({ facts }: Outcome, host: Host, changes: Partial<Job>
 		{ ...facts.setting, host, installed: undefined },
 		{ ...facts.job, isolated: true, discovery: facts.discovery, notExcused, ...changes },
 	);
+}
+
+/** What a verdict on a move does not speak for. */
+export function gapsIn({ facts, report }: Outcome): Report["skipped"] {
+	const reason = "It is in pi's settings, but not installed.";
+	return [...report.skipped, ...facts.discovery.missingPackages.map((check) => ({ check, reason }))];
 }
 
 /** The errors and warnings in `after` that `before` lacks, or has in a milder form. */

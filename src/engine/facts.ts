@@ -63,7 +63,7 @@ export async function collectFacts(
 	skipped.push(...extensions.flatMap((extension) => excuseUnbuiltFiles(job, extension)));
 	await addPackageFacts(setting, job, extensions);
 	if (options.types) await addTypeErrors(setting, checker, extensions, skipped);
-	if (options.exercise && loader) await addExercise(setting, extensions, skipped);
+	if (options.exercise && loader) await addExercise(setting, extensions, skipped, loader.scratch);
 
 	const obstacle = obstacleTo(setting, job);
 	if (!loader) skipped.push({ check: "load", reason: obstacle?.message ?? whyOnlySource(setting) });

@@ -53,7 +53,7 @@ test("plans a middle release and names a blocker, then applies the plan and take
 	assert.deepEqual([repairs.map(({ extension }) => extension), blockers.length], [["mine", "yours"], 1]);
 	assert.match(
 		blockers[0].message,
-		/^lost 1\.0\.0: \/c stops working\..*--to 0\.80\.7 --write.*--without lost --write/,
+		/^lost 1\.0\.0: .*AuthStorage.*--to 0\.80\.7 --write.*you lose \/c.*--without lost --write/,
 	);
 	assert.deepEqual(
 		[SETTINGS, MINE, CONTRACTS].map((file) => user.read(file)),

@@ -2,6 +2,7 @@
 import type { CheckOptions } from "../../engine/options.ts";
 import type { Choices, Plan } from "../../model/plan.ts";
 import type { Report } from "../../model/report.ts";
+import { gapsIn } from "../move.ts";
 import { apply } from "./apply.ts";
 import { type Planned, planFrom } from "./plan.ts";
 import { UpgradeRecord } from "./record.ts";
@@ -28,7 +29,7 @@ export function canApply({ plan, steps }: Planned): boolean {
 
 /** The target pi's report on the planned set-up, before any repair. */
 export function reportOn({ survey: { after }, plan }: Planned): Report & { plan: Plan } {
-	return { ...after.report, ok: plan.blockers.length === 0, error: undefined, plan };
+	return { ...after.report, ok: plan.blockers.length === 0, error: undefined, skipped: gapsIn(after), plan };
 }
 
 /** Changes nothing where there is a blocker, or where the doctor cannot install that pi. */

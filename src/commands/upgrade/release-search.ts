@@ -10,7 +10,7 @@ import { CannotCheck } from "../../model/errors.ts";
 import { type Examined, enabledPaths } from "../../model/extension.ts";
 import { isError } from "../../model/finding.ts";
 import type { Host } from "../../model/host.ts";
-import { count, oneLine } from "../../util/text.ts";
+import { oneLine } from "../../util/text.ts";
 import { checkAfter } from "../move.ts";
 import { isIn, type ManagedPackage } from "./packages.ts";
 import type { Lister, StandIn } from "./stand-ins.ts";
@@ -54,7 +54,7 @@ export class ReleaseSearch {
 	get account(): string {
 		const [obstacle] = this.obstacles;
 		if (this.checked === 0) return obstacle ?? "It has no other release.";
-		const tried = `None of ${count(this.checked, "other release")} works there.`;
+		const tried = `No other release works there (${this.checked} checked).`;
 		return obstacle ? `${tried} ${this.obstacles.length} could not be checked. ${obstacle}` : tried;
 	}
 
