@@ -1,5 +1,6 @@
 // The reasons not to make a repair that is right in itself.
-import intersects from "semver/ranges/intersects.js";
+import lt from "semver/functions/lt.js";
+import minVersion from "semver/ranges/min-version.js";
 import type { Examined } from "../../model/extension.ts";
 import { packageFolderOf } from "../../pi/migrations/migrate.ts";
 import { isInside } from "../../platform/files.ts";
@@ -15,7 +16,7 @@ export function foreignFile(file: string, { package: own }: Examined, users: Exa
 export function tooWideRange(users: Examined[], worksFrom: string): string | undefined {
 	const [range] = users.flatMap(({ contract }) => {
 		const declared = [contract?.piRange, contract?.registry.piRange].filter((range) => range !== undefined);
-		return declared.every((range) => intersects(range, `<${worksFrom}`)) ? declared : [];
+		return declared.every((range) => lt(minVersion(range) ?? worksFrom, worksFrom)) ? declared : [];
 	});
 	return (
 		range &&
