@@ -27,10 +27,6 @@ export function causeOf(breach: Breach): string {
 	}
 }
 
-export function blockText(breaches: Breach[]): string {
-	return `Tools are blocked. ${breaches.map(causeOf).join(" ")}`;
-}
-
 /** Without `start` the watch came with the package, and the doctor's executable may not be on the PATH. */
 export function adviceText(hasUI: boolean, start: ForWatch | undefined): string {
 	const details = start ? `Run ${NAME}` : "Use /check-extensions";

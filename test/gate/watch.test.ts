@@ -1,7 +1,7 @@
 // The watch inside the real pi.
 import assert from "node:assert/strict";
 import { cpSync, rmSync, symlinkSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { describe, test } from "node:test";
 import { bun } from "../support/programs.ts";
 import { extension, PI, PI_VERSION, ROOT, registry, withCommand } from "../support/sandbox.ts";
@@ -62,6 +62,21 @@ for (const version of [PI_VERSION, "0.74.0"]) {
 			symlinkSync("elsewhere.json", box.path(REGISTRY));
 			await pi.type("/again");
 			assertBlocked(await pi.tryBash(), "contracts.json is a link to nothing");
+		});
+
+		test("a typo in a guard's policy file blocks the next session, and one that is continued", async (t) => {
+			const reads = `try { JSON.parse(readFileSync("policy.json", "utf8")); } catch { return; }\n${HANDLER}`;
+			const { box, rpc, print, sessionIn } = await watched(t, version, {
+				[GUARD]: extension(reads, 'import { readFileSync } from "node:fs";'),
+				"policy.json": "{}",
+			});
+			const pi = rpc();
+			assert.equal((await pi.tryBash()).ran, true);
+			box.write({ "policy.json": "{" });
+			await pi.send({ type: "new_session" });
+			assertBlocked(await pi.tryBash(), "tool_call handler");
+			// pi continues a session in the working folder, wherever it began.
+			assertBlocked(await print(["--continue", "--session-dir", dirname(sessionIn("other"))]), "tool_call handler");
 		});
 
 		test("a degraded session gets each project's own guard, and is blocked where that is gone", async (t) => {
