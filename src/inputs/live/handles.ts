@@ -1,5 +1,6 @@
 // Notes each timer, watcher, server and socket as it is opened, to tell later what is still open and who opened it.
 import { createHook } from "node:async_hooks";
+import { subscribe } from "node:diagnostics_channel";
 import { type Handle, PATIENCE_SECONDS } from "../../model/session.ts";
 
 /** Node's own objects. Only a timer has the fields. */
@@ -30,9 +31,16 @@ export class Handles {
 
 	/** `ownerNow` names the entry whose code is running. */
 	constructor(ownerNow: () => string | undefined) {
+		// A server gets its handle only after its host name is looked up, when the caller is off the stack.
+		let listening: string | undefined;
+		subscribe("tracing:net.server.listen:asyncStart", () => {
+			listening = stackHere();
+		});
 		const init = (_id: number, type: string, _trigger: number, resource: Resource): void => {
 			const kind = KINDS[type];
-			if (kind) this.opened.set(resource, { kind, owner: ownerNow(), stack: stackHere() });
+			if (!kind) return;
+			const stack = (kind === "server" && listening) || stackHere();
+			this.opened.set(resource, { kind, owner: ownerNow(), stack });
 		};
 		createHook({ init }).enable();
 	}
