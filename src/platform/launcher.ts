@@ -54,7 +54,7 @@ export function ask({ command: [program, ...args], cwd }: Question, spies = true
 				.filter(([name, value]) => value !== given[name] && !NOISE.test(name))
 				.map(([name, value]) => [name, value?.replace(preloads[name] ?? "", "")]),
 		);
-	const told = /^started:(\{.*\})$/gm;
+	const told = /^started:(\{[^\n]*\})$/gm;
 	const started = [...(stdout ?? "").matchAll(told)].map(([, json = ""]): Started => JSON.parse(json));
 	return {
 		started: started.map((one) => ({ ...one, env: changesIn(one.env) })),

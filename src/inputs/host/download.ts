@@ -21,12 +21,6 @@ const IN_STEP = ["pi-ai", "pi-agent-core", "pi-tui"];
 /** An empty file in a copy that was seen to start. */
 const STARTED = "started";
 
-/** One field of a published package. */
-export async function viewPackage<T>(spec: string, field: string): Promise<T | undefined> {
-	const published = await view(spec);
-	return field.split(".").reduce<unknown>((value, key) => Object(value)[key], published) as T | undefined;
-}
-
 /** The package folder of the release that a user asked for: a version, or `latest`. */
 export async function downloadLoadablePi(spec: string, onProgress?: (line: string) => void): Promise<string> {
 	const version = spec === "latest" ? await latestPi() : spec.replace(/^v/, "");
