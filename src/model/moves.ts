@@ -1,4 +1,5 @@
 // What the commands about other releases add to a report.
+import { CODES } from "./codes/index.ts";
 import { type Finding, isError, type Verdict } from "./finding.ts";
 import type { Host } from "./host.ts";
 import type { Plan } from "./plan.ts";
@@ -20,7 +21,7 @@ export type MoveVerdict = "safe" | "risky" | "breaks";
 
 /** Whether a finding that a move introduces keeps it from being safe. */
 export function isRisk({ code, severity }: Pick<Finding, "code" | "severity">): boolean {
-	return severity === "error" || (severity === "warning" && code !== "deprecated-api");
+	return severity === "error" || (severity === "warning" && !CODES[code].stillWorks);
 }
 
 export function verdictOnMove(introduced: Finding[]): MoveVerdict {

@@ -211,7 +211,8 @@ test("plans from a pi of the old scope, and prints the commands where it cannot 
 
 	const { comparison } = (await user.json(["compare", NEW, "--static"])).report;
 	assert.deepEqual([comparison.from.version, comparison.verdict], ["0.73.1", "breaks"]);
-	assert.equal((await user.json(["range", "--static"])).report.setUpRange, ">=0.73.1 <=0.80.7");
+	const [{ tested, piRange }] = (await user.json(["range", "--static"])).report.ranges;
+	assert.deepEqual([tested[0].version, piRange], ["0.73.1", ">=0.74.0 <=0.80.7"]);
 	const { exit, report } = await user.json(["upgrade", "--to", NEW, "--static", "--write"]);
 	assert.deepEqual([exit, report.plan.manual.commands], [2, ["update-my-pi", "pi install npm:pinned@2.0.0"]]);
 
