@@ -123,9 +123,13 @@ describe("degrading", () => {
 		assert.deepEqual((await box.gate(["--skip-broken"], ["--no-mcp"])).commands, plain.commands);
 	});
 
-	test("what pi starts gets the user's own NODE_OPTIONS, and nothing of the preload", async () => {
+	test("the preload reaches a pi behind a wrapper, and nothing that pi starts", async () => {
 		const tells = 'pi.on("session_start", () => console.error(JSON.stringify(process.env)));';
 		const box = project({ [GUARD]: withCommand("guard", tells), [NOTES]: THROWS }).trust();
+		// Not the script that pi's manifest names, and so not the same classes.
+		box.write({ "~/bin/pi": `#!/bin/sh\nexec node ${join(PI, "dist/cli.js")} "$@"\n` });
+		chmodSync(box.path("~/bin/pi"), 0o755);
+		box.env.PATH = box.path("~/bin") + delimiter + box.env.PATH;
 		const { stderr } = await box.gate([], [], { env: { NODE_OPTIONS: "--no-deprecation" } });
 		const inherited = Object.entries(JSON.parse(stderr.split("\n")[1])).filter(([name]) => /NODE_OP|DOCTOR/.test(name));
 		assert.deepEqual(Object.fromEntries(inherited), {

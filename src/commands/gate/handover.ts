@@ -17,8 +17,8 @@ export interface ForWatch {
 }
 
 export interface ForPreload {
-	/** pi's script. A wrapper may run other scripts first. */
-	script: string;
+	/** pi's package folder. A wrapper may run other scripts before one of pi's. */
+	folder: string;
 	/** The entries to leave out. */
 	paths: string[];
 	/** The user's own `NODE_OPTIONS`. */

@@ -30,7 +30,7 @@ export function permitFor(outcome: Outcome, args: PiArguments, named: Map<string
 		droppedPaths: list?.droppedPaths,
 		droppedFlags: flagsOf(leftOut).filter((flag) => !keptFlags.includes(flag)),
 		forWatch: { isListed, untrusted: mustKeepProjectOut ? cwd : undefined },
-		forPreload: host.script && dropped.length > 0 && !isListed ? { script: host.script, paths: dropped } : undefined,
+		forPreload: dropped.length > 0 && !isListed ? { folder: host.path, paths: dropped } : undefined,
 		extensions: survivors,
 		leftOut: leftOut.map(({ id }) => id),
 		notice: noticeOf(outcome, leftOut, isListed && project === "undecided"),
