@@ -2,7 +2,7 @@
 import type { Examined } from "../model/extension.ts";
 import type { Report, Skipped } from "../model/report.ts";
 import { relativePath } from "../platform/files.ts";
-import { shellWord, someOf } from "../util/text.ts";
+import { count, shellWord, someOf } from "../util/text.ts";
 import type { Facts } from "./facts.ts";
 
 export function gapIn(facts: Facts, unchecked: Examined[]): Report["error"] {
@@ -20,11 +20,12 @@ export function gapIn(facts: Facts, unchecked: Examined[]): Report["error"] {
 			message: "No extension was found at that path.",
 			advice: "Give an extension's file, a pi package, or a folder that holds some.",
 		};
-	const reason = unchecked[0]?.unchecked;
-	if (!reason) return undefined;
-	const ids = unchecked.filter((extension) => extension.unchecked === reason).map(({ id }) => id);
+	const [first] = unchecked;
+	if (!first) return undefined;
+	const alike = unchecked.filter((extension) => extension.unchecked === first.unchecked).length - 1;
+	const others = alike > 0 ? ` The same goes for ${count(alike, "more extension")}.` : "";
 	return {
-		message: `${someOf(ids, 1)} could not be checked in full. ${reason}`,
+		message: `${first.id} could not be checked in full. ${first.unchecked}${others}`,
 		advice: "Mend that, or check only the other extensions by giving their paths.",
 	};
 }

@@ -1,5 +1,6 @@
 // Orders findings by what they cost the user.
 import { type Finding, SEVERITIES, stopsPi } from "../model/finding.ts";
+import { isRisk } from "../model/moves.ts";
 import type { Report } from "../model/report.ts";
 import { GUARD } from "./features.ts";
 
@@ -16,13 +17,8 @@ export function byHarm({ extensions }: Pick<Report, "extensions">, findings: Fin
 		() => true,
 	];
 	const rankOf = (finding: Finding): number =>
-		isHarmless(finding) ? harms.length : harms.findIndex((does) => does(finding));
+		isRisk(finding) ? harms.findIndex((does) => does(finding)) : harms.length;
 	return findings.toSorted(
 		(a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity) || rankOf(a) - rankOf(b),
 	);
-}
-
-/** A deprecated API still works. */
-export function isHarmless({ severity, change }: Finding): boolean {
-	return severity === "note" || (severity === "warning" && change?.kind === "deprecated");
 }

@@ -2,6 +2,7 @@
 import rcompare from "semver/functions/rcompare.js";
 import { CODES } from "../model/codes/index.ts";
 import { type Finding, isError, stopsPi } from "../model/finding.ts";
+import { isRisk } from "../model/moves.ts";
 import type { ExtensionReport, Report } from "../model/report.ts";
 import { cacheFolder } from "../platform/cache.ts";
 import { isInside } from "../platform/files.ts";
@@ -9,7 +10,6 @@ import { NAME } from "../platform/self.ts";
 import { groupBy, unique } from "../util/lists.ts";
 import { count, oneLine, shortenAtWord } from "../util/text.ts";
 import { lossOf, lostFeatures } from "./features.ts";
-import { isHarmless } from "./harm.ts";
 
 const MOST_CAUSES = 2;
 const LONGEST_CAUSE = 220;
@@ -54,7 +54,7 @@ export function needsNewerPi(findings: Finding[]): string | undefined {
 
 function harmOf(findings: Finding[]): string {
 	const [worst] = findings as [Finding];
-	const harmful = findings.filter((finding) => !isHarmless(finding));
+	const harmful = findings.filter(isRisk);
 	if (harmful.length === 0) return "works, but uses what pi has deprecated";
 	if (stopsPi(worst)) {
 		const lost = lostFeatures(harmful.filter(isError));
@@ -84,7 +84,7 @@ function remedyFor(
 	const info = extension?.package;
 	// A clash or a contract is the user's own to mend, and so is their own code.
 	if (!info?.installed || !CODES[worst.code].isAboutCode) return worst.advice;
-	if (findings.every(isHarmless)) return undefined;
+	if (!findings.some(isRisk)) return undefined;
 	const needsUpgrade = findings.some(({ severity, addedIn }) => addedIn && severity === worst.severity);
 	if (needsUpgrade) return `\`${NAME} upgrade\` moves pi to a release that has it.`;
 	if (!info.source) return "Try another release of it, or tell its author.";

@@ -1,9 +1,8 @@
 // The sentences that several formats share.
-import type { Scope } from "../model/extension.ts";
 import type { Finding, Verdict } from "../model/finding.ts";
 import type { ExtensionReport, Report } from "../model/report.ts";
 import { groupBy } from "../util/lists.ts";
-import { count, oneLine, shellWord, someOf } from "../util/text.ts";
+import { count, someOf } from "../util/text.ts";
 import { byHarm } from "./harm.ts";
 import { comparisonHeadline } from "./moves/headline.ts";
 
@@ -54,11 +53,6 @@ export function gapsIn({ skipped, error }: Report): string[] {
 				1,
 			)}: ${reason}`,
 	);
-}
-
-/** One of pi's package commands, ready to paste. */
-export function piCommand(verb: string, source: string, scope?: Scope): string {
-	return `\`pi ${verb}${scope === "project" ? " -l" : ""} ${shellWord(oneLine(source))}\``;
 }
 
 /** What a reader of this report should act on: for a comparison, only what the move introduces. */
