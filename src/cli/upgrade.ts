@@ -3,7 +3,7 @@ import { isatty } from "node:tty";
 import { applyUpgrade, canApply, type Planned, planUpgrade, replan, reportOn } from "../commands/upgrade/index.ts";
 import { undo } from "../commands/upgrade/undo.ts";
 import { CannotCheck } from "../model/errors.ts";
-import { type Choices, choicesThatWork, type Plan, type Undo } from "../model/plan.ts";
+import { type Choices, choicesOf, choicesThatWork, type Plan, type Undo } from "../model/plan.ts";
 import type { Report } from "../model/report.ts";
 import { blockerMessage } from "../report/blockers.ts";
 import { json } from "../report/json.ts";
@@ -41,6 +41,12 @@ export async function main(invocation: Invocation): Promise<void> {
 	const goesOn = canApply(planned) && (flags.write || canAsk);
 	if (!goesOn) return show(flags.write ? await applyUpgrade(planned) : reportOn(planned), true);
 	if (format === "text") await show(reportOn(planned), false);
+	const { mendable } = planned.plan;
+	if (canAsk && mendable.length > 0 && (await ask(`Use a repaired copy of ${mendable.join(", ")}?`))) {
+		const choices = choicesOf(planned.plan);
+		planned = await replan(planned, { ...choices, copy: [...choices.copy, ...mendable] });
+		await show(reportOn(planned), false);
+	}
 	if (flags.write || (await ask("Apply this plan?"))) await show(await applyUpgrade(planned), true);
 }
 
@@ -67,8 +73,7 @@ async function askForWayOut({ plan }: Planned): Promise<Choices | undefined> {
 		return (await ask(question)) ? here : undefined;
 	}
 	const without = [...plan.switchedOff, ...toCopy.map(({ extension }) => extension)];
-	const copy = plan.copies.map(({ name }) => name);
-	return (await ask(`Go to pi ${plan.pi.to} without ${listed(toCopy)}?`)) ? { ...here, copy, without } : undefined;
+	return (await ask(`Go to pi ${plan.pi.to} without ${listed(toCopy)}?`)) ? { ...choicesOf(plan), without } : undefined;
 }
 
 async function takeBack({ options, flags, format }: Invocation, canAsk: boolean): Promise<void> {

@@ -51,7 +51,9 @@ export function checkAfter({ facts }: Outcome, host: Host, changes: Partial<Job>
 /** What a verdict on a move does not speak for. */
 export function gapsIn({ facts, report }: Outcome): Report["skipped"] {
 	const reason = "It is in pi's settings, but not installed.";
-	return [...report.skipped, ...facts.discovery.missingPackages.map((check) => ({ check, reason }))];
+	// The history has the whole surface of a release that it stands in for.
+	const skipped = report.skipped.filter(({ check }) => check !== "surface" || facts.host.path !== "");
+	return [...skipped, ...facts.discovery.missingPackages.map((check) => ({ check, reason }))];
 }
 
 /** The errors and warnings in `after` that `before` lacks, or has in a milder form. */

@@ -23,6 +23,8 @@ export interface Plan {
 	losses: { extension: string; lost: string[] }[];
 	/** The warnings that the move adds, deprecations aside. */
 	risks: Finding[];
+	/** The packages that would lose such a warning in a repaired local copy. */
+	mendable: string[];
 	blockers: Blocker[];
 	/** Given with a blocker: the newest other pi on which the source of everything works. */
 	newestWorkingPi?: string;
@@ -74,16 +76,18 @@ export interface Choices {
 	without: string[];
 }
 
+export function choicesOf({ pi, copies, switchedOff }: Plan): Choices {
+	return { to: pi.to, copy: copies.map(({ name }) => name), without: switchedOff };
+}
+
 /** The least loss that gets past every blocker on this pi. Undefined where one has no way out. */
-export function choicesThatWork({ pi, blockers, copies, switchedOff }: Plan): Choices | undefined {
+export function choicesThatWork(plan: Plan): Choices | undefined {
+	const { blockers } = plan;
 	if (blockers.some(({ canCopy, canGoWithout }) => !canCopy && !canGoWithout)) return undefined;
 	const named = (canCopy: boolean): string[] =>
 		blockers.filter((blocker) => blocker.canCopy === canCopy).map(({ extension }) => extension);
-	return {
-		to: pi.to,
-		copy: [...copies.map(({ name }) => name), ...named(true)],
-		without: [...switchedOff, ...named(false)],
-	};
+	const { to, copy, without } = choicesOf(plan);
+	return { to, copy: [...copy, ...named(true)], without: [...without, ...named(false)] };
 }
 
 /** The arguments of the `upgrade` that applies these choices. */

@@ -1,9 +1,9 @@
 // The reports of `upgrade`, for people: the plan, what came of it, and its undoing.
-import type { Plan, Result, Undo, Undone } from "../model/plan.ts";
+import { choicesOf, type Plan, type Result, type Undo, type Undone } from "../model/plan.ts";
 import type { Report } from "../model/report.ts";
 import { NAME } from "../platform/self.ts";
 import { groupBy, unique } from "../util/lists.ts";
-import { count, oneLine } from "../util/text.ts";
+import { count, oneLine, shellWord } from "../util/text.ts";
 import { showBlocker, upgradeLine, waysOut } from "./blockers.ts";
 import { showFindings } from "./findings.ts";
 import { aboutRegistrations } from "./moves/comparison.ts";
@@ -24,10 +24,7 @@ export function planText(terminal: Terminal, report: Report, { repeated, isFinal
 	const changes = changesIn(plan);
 	const { blockers, manual } = plan;
 	const isReady = blockers.length === 0 && !manual && changes.length > 0;
-	const applying = upgradeLine(
-		{ to: plan.pi.to, copy: plan.copies.map(({ name }) => name), without: plan.switchedOff },
-		repeated,
-	);
+	const applying = upgradeLine(choicesOf(plan), repeated);
 	const text = paragraphs([
 		planHeadline(terminal, plan, changes),
 		...blockers.map((blocker) => showBlocker(terminal, report, blocker)),
@@ -37,7 +34,7 @@ export function planText(terminal: Terminal, report: Report, { repeated, isFinal
 			"What the new releases drop:",
 			plan.losses.map((loss) => aboutRegistrations({ ...loss, gained: [] })),
 		),
-		showList(terminal, "New warnings, which no release or repair removes:", risksIn(report, plan)),
+		showList(terminal, "New warnings, which no release removes:", risksIn(report, plan)),
 		blockers.length > 0 && showList(terminal, "Ways out:", waysOut(plan, repeated)),
 		blockers.length === 0 && manual && showManual(terminal, plan, manual),
 		showGaps(terminal, report),
@@ -89,11 +86,13 @@ function changesIn(plan: Plan): string[] {
 	];
 }
 
-function risksIn(report: Report, { risks }: Plan): string[] {
-	return [...groupBy(risks, ({ extension }) => extension)].map(([id, findings]) => {
+function risksIn(report: Report, { risks, mendable }: Plan): string[] {
+	const accounts = [...groupBy(risks, ({ extension }) => extension)].map(([id, findings]) => {
 		const { loss, causes } = accountOf(report, undefined, findings);
 		return `${id ?? "the set-up"}: ${loss}. ${causes[0] ?? ""}`;
 	});
+	const names = shellWord(mendable.join(","));
+	return mendable.length > 0 ? [...accounts, `Add \`--copy ${names}\` to repair that in a local copy.`] : accounts;
 }
 
 function showManual(terminal: Terminal, { pi }: Plan, { reason, commands }: NonNullable<Plan["manual"]>): string {

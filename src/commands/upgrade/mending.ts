@@ -5,19 +5,17 @@ import { type Finding, isError } from "../../model/finding.ts";
 import { isRisk } from "../../model/moves.ts";
 import type { Blocker } from "../../model/plan.ts";
 import { groupBy, unique } from "../../util/lists.ts";
-import { planRepairs } from "../fix/plan.ts";
+import { planRepairs, type RepairPlan } from "../fix/plan.ts";
 import { worsened } from "../move.ts";
 import { isBreaking } from "./choose.ts";
 import { isIn, type ManagedPackage } from "./packages.ts";
 import type { Survey } from "./survey.ts";
 
-export type Repairs = Awaited<ReturnType<typeof planRepairs>>;
-
 export interface Mending {
 	/** To the user's own extensions. */
-	repairs: Repairs;
+	repairs: RepairPlan;
 	/** For each package that a repaired copy would mend. */
-	copies: Map<ManagedPackage, Repairs>;
+	copies: Map<ManagedPackage, RepairPlan>;
 	blockers: Blocker[];
 }
 
@@ -28,24 +26,25 @@ export async function mend(survey: Survey): Promise<Mending> {
 	const stands = (finding: Finding): boolean =>
 		isBreaking(finding) && (!!CODES[finding.code].isAboutCode || introduced.includes(finding));
 	const errors = groupBy(after.report.findings.filter(stands), ({ extension }) => extension);
-	const isHurt = ({ id }: Examined): boolean =>
-		errors.has(id) || introduced.some((finding) => finding.extension === id && isRisk(finding));
-	const repairsOf = (extensions: Examined[]): Promise<Repairs> =>
+	const harms = [...[...errors.values()].flat(), ...introduced.filter(isRisk)];
+	const isHurt = ({ id }: Examined): boolean => harms.some(({ extension }) => extension === id);
+	const repairsOf = (extensions: Examined[]): Promise<RepairPlan> =>
 		planRepairs(after, extensions, { ignoreRanges: true });
-	const isMendedBy = ({ repair, remaining }: Repairs, extension: Examined): boolean =>
+	const isMendedBy = ({ repair, remaining }: RepairPlan, extension: Examined): boolean =>
 		!errors.has(extension.id) ||
 		(repair.migrated.some((migrated) => migrated.extension === extension.id) &&
 			!remaining.get(extension)?.some(isError));
 
 	const { extensions } = after.facts;
 	const repairs = await repairsOf(extensions.filter((extension) => !extension.package?.installed && isHurt(extension)));
-	const copies = new Map<ManagedPackage, Repairs>();
+	const copies = new Map<ManagedPackage, RepairPlan>();
 	for (const managed of packages) {
 		const members = extensions.filter((extension) => isIn(managed.root, extension));
 		// A contract names the package by its source, so a core one would count as missing beside a copy.
-		if (managed.held === "copy" || !members.some(({ id }) => errors.has(id)) || members.some(isCore)) continue;
+		if (managed.held === "copy" || !members.some(isHurt) || members.some(isCore)) continue;
 		const copy = await repairsOf(members);
-		if (members.every((member) => isMendedBy(copy, member))) copies.set(managed, copy);
+		const helps = members.some(({ id }) => errors.has(id)) || harms.some((harm) => isRepairedBy(copy, harm));
+		if (helps && members.every((member) => isMendedBy(copy, member))) copies.set(managed, copy);
 	}
 
 	const blockers = [...errors].flatMap(([id, findings]): Blocker[] => {
@@ -62,6 +61,10 @@ export async function mend(survey: Survey): Promise<Mending> {
 		return [{ extension: extension.id, findings, provides, search, canCopy, canGoWithout }];
 	});
 	return { repairs, copies, blockers };
+}
+
+export function isRepairedBy({ repair }: RepairPlan, finding: Finding): boolean {
+	return repair.migrated.some(({ extension, symbol }) => extension === finding.extension && symbol === finding.symbol);
 }
 
 function isCore(extension: Examined): boolean {

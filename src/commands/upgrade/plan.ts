@@ -1,14 +1,14 @@
 // The cheap half of a plan: turns a survey and the user's choices into what is shown and the steps that are taken.
 import { CannotCheck } from "../../model/errors.ts";
-import type { Examined } from "../../model/extension.ts";
-import { type Finding, isError } from "../../model/finding.ts";
+import { type Examined, hasLoaded } from "../../model/extension.ts";
+import { isError } from "../../model/finding.ts";
 import { isRisk } from "../../model/moves.ts";
-import type { Choices, Plan } from "../../model/plan.ts";
+import type { Blocker, Choices, Plan } from "../../model/plan.ts";
 import type { Repair } from "../../model/repair.ts";
 import { didYouMean } from "../../util/spelling.ts";
 import { registrationChanges, worsened } from "../move.ts";
-import { type ByHand, installerOf } from "./installer.ts";
-import { mend } from "./mending.ts";
+import { installerOf } from "./installer.ts";
+import { isRepairedBy, mend } from "./mending.ts";
 import { isIn, stepTo } from "./packages.ts";
 import { changeRanges } from "./ranges.ts";
 import { showRelease } from "./release-search.ts";
@@ -32,81 +32,77 @@ export async function planFrom(survey: Survey, choices: Partial<Choices> = {}): 
 	const { before, to, after } = survey;
 	const { extensions } = after.facts;
 	const { repairs, copies, blockers } = await mend(survey);
+	const blockerOf = ({ id }: Examined): Blocker | undefined => blockers.find(({ extension }) => extension === id);
 
 	const toCopy = named(extensions, choices.copy, "--copy");
 	const copied = [...copies].filter(([{ root }]) => toCopy.some((extension) => isIn(root, extension)));
-	const isCopied = (extension: Examined): boolean => copied.some(([{ root }]) => isIn(root, extension));
+	const inCopies = extensions.filter((extension) => copied.some(([{ root }]) => isIn(root, extension)));
 	const dropped = named(extensions, choices.without, "--without").filter(
-		(extension) =>
-			!isCopied(extension) && blockers.some((blocker) => blocker.extension === extension.id && blocker.canGoWithout),
+		(extension) => !inCopies.includes(extension) && blockerOf(extension)?.canGoWithout,
 	);
-	const settled = extensions
-		.filter((extension) => isCopied(extension) || dropped.includes(extension))
-		.map(({ id }) => id);
-	const open = blockers.filter(({ extension }) => !settled.includes(extension));
+	const settled = [...inCopies, ...dropped].map(blockerOf);
+	const open = blockers.filter((blocker) => !settled.includes(blocker));
 
-	const moves = [...survey.chosen].map(([search, { release }]) => ({
-		managed: search.package,
-		release,
-		step: stepTo(search.package, release, search.catalogue),
-	}));
-	const packageSteps = moves.map(({ step }) => step);
-	const copySteps = copied.map(([managed, copy]) => copyStepFor(managed, copy));
-	const working = extensions.filter(({ id }) => !blockers.some(({ extension }) => extension === id));
-	const ranges = changeRanges(after.facts, working, repairs.worksFrom);
+	const { packageSteps, ...packages } = movePackages(survey);
 	const { piSteps, manual } = movePi(survey, packageSteps);
-	const steps = [
-		...piSteps,
-		...packageSteps,
-		...copySteps,
-		...dropped.flatMap((extension) => filterStepsFor(survey, extension)),
-		...[...repairs.rewrites].map(
-			([file, { mark, before, after }]): FileStep => ({
-				kind: "file",
-				file,
-				before: mark + before,
-				after: mark + after,
-			}),
-		),
-		...ranges.steps,
-	];
+	const copySteps = copied.map(([managed, copy]) => copyStepFor(managed, copy));
+	const filterSteps = dropped.flatMap((extension) => filterStepsFor(survey, extension));
+	const repairSteps = [...repairs.rewrites].map(
+		([file, { mark, before, after }]): FileStep => ({ kind: "file", file, before: mark + before, after: mark + after }),
+	);
+	const working = extensions.filter((extension) => !blockerOf(extension));
+	const { ranges, steps: rangeSteps } = changeRanges(after.facts, working, repairs.worksFrom);
 
-	const migrated = [repairs, ...copied.map(([, copy]) => copy)].flatMap(({ repair }) => repair.migrated);
-	const staysAsRisk = (finding: Finding): boolean =>
-		isRisk(finding) &&
-		!isError(finding) &&
-		!dropped.some(({ id }) => id === finding.extension) &&
-		!migrated.some(({ extension, symbol }) => extension === finding.extension && symbol === finding.symbol);
-	const namesOf = (test: (move: (typeof moves)[number]) => unknown): string[] =>
-		moves.filter(test).map(({ managed }) => managed.name);
+	const applied = [repairs, ...copied.map(([, copy]) => copy)];
+	const risks = worsened(before.report, after.report)
+		.filter((finding) => isRisk(finding) && !isError(finding))
+		.filter((finding) => !dropped.some(({ id }) => id === finding.extension))
+		.filter((finding) => !applied.some((repair) => isRepairedBy(repair, finding)));
 	const plan: Plan = {
 		pi: { from: before.facts.host.version, to: to.version },
-		packages: moves
-			.filter(({ step }) => step.newId !== step.oldId)
-			.map(({ managed: { name, id, version }, release }) => ({
-				name,
-				from: showRelease(id ?? version ?? "unknown"),
-				to: showRelease(release.name),
-			})),
-		pinned: namesOf(({ managed, step }) => step.standsFor && managed.held !== "pin"),
-		unpinned: namesOf(({ managed, step }) => !step.standsFor && managed.held === "pin"),
+		...packages,
 		copies: copySteps.map(({ name, folder }) => ({ name, folder })),
-		restored: namesOf(({ managed }) => managed.held === "copy"),
 		switchedOff: dropped.map(({ id }) => id),
 		repairs: repairs.repair.migrated,
-		ranges: ranges.ranges,
-		losses: registrationChanges(before.report, after.report)
-			.filter(
-				({ extension, lost }) =>
-					lost.length > 0 && !after.report.findings.some((f) => f.extension === extension && isError(f)),
-			)
-			.map(({ extension, lost }) => ({ extension, lost })),
-		risks: worsened(before.report, after.report).filter(staysAsRisk),
+		ranges,
+		losses: lossesIn(survey),
+		risks,
+		mendable: [...copies].flatMap(([{ name }, copy]) => (risks.some((risk) => isRepairedBy(copy, risk)) ? name : [])),
 		blockers: open,
 		newestWorkingPi: open.length > 0 ? await otherPiFor(survey) : undefined,
 		manual,
 	};
+	const steps = [...piSteps, ...packageSteps, ...copySteps, ...filterSteps, ...repairSteps, ...rangeSteps];
 	return { survey, plan, steps, repair: repairs.repair };
+}
+
+function movePackages({
+	chosen,
+}: Survey): Pick<Plan, "packages" | "pinned" | "unpinned" | "restored"> & { packageSteps: PackageStep[] } {
+	const moves = [...chosen].map(([{ package: managed, catalogue }, { release }]) => ({
+		...managed,
+		to: showRelease(release.name),
+		step: stepTo(managed, release, catalogue),
+	}));
+	const namesOf = (some: typeof moves): string[] => some.map(({ name }) => name);
+	return {
+		packageSteps: moves.map(({ step }) => step),
+		packages: moves
+			.filter(({ step }) => step.newId !== step.oldId)
+			.map(({ name, id, version, to }) => ({ name, from: showRelease(id ?? version ?? "unknown"), to })),
+		pinned: namesOf(moves.filter(({ held, step }) => step.standsFor && held !== "pin")),
+		unpinned: namesOf(moves.filter(({ held, step }) => !step.standsFor && held === "pin")),
+		restored: namesOf(moves.filter(({ held }) => held === "copy")),
+	};
+}
+
+/** A handler that is gone says nothing to a user, and what does not load has a finding of its own. */
+function lossesIn({ before, after }: Survey): Plan["losses"] {
+	const loaded = after.facts.extensions.filter(hasLoaded).map(({ id }) => id);
+	return registrationChanges(before.report, after.report).flatMap(({ extension, lost: all }) => {
+		const lost = all.filter((capability) => !capability.startsWith("event:") || capability === "event:tool_call");
+		return lost.length > 0 && loaded.includes(extension) ? [{ extension, lost }] : [];
+	});
 }
 
 /** A name is an extension's, or its package's. */
@@ -126,7 +122,7 @@ function movePi({ before, to }: Survey, packageSteps: PackageStep[]): { piSteps:
 	const [from, target] = [host, to].map(({ name, version }) => ({ name, version })) as [PiRelease, PiRelease];
 	const installer = installerOf(setting);
 	if (installer.by !== "hand") return { piSteps: [{ kind: "pi", from, to: target, installer }] };
-	const { reason, command }: ByHand = installer;
+	const { reason, command } = installer;
 	const commands = [
 		...(command ? commandsFor(command, from, target) : []),
 		...packageSteps.map(({ install, isLocal }) => [host.appName, ...piInstallArguments(install, isLocal)]),

@@ -5,14 +5,14 @@ import { sourceOf } from "../../inputs/settings.ts";
 import type { Examined } from "../../model/extension.ts";
 import { Disk } from "../../platform/disk.ts";
 import { isInside, relativePath } from "../../platform/files.ts";
-import type { Repairs } from "./mending.ts";
+import type { RepairPlan } from "../fix/plan.ts";
 import { type Forms, newestWorkingPi } from "./newest-pi.ts";
 import { isIn, type ManagedPackage, settingsFile } from "./packages.ts";
 import type { CopyStep, FilterStep } from "./steps/step.ts";
 import type { Survey } from "./survey.ts";
 
 /** The copy lies beside the settings that name it, and never where an earlier one still is. */
-export function copyStepFor(managed: ManagedPackage, { rewrites }: Repairs): CopyStep {
+export function copyStepFor(managed: ManagedPackage, { rewrites }: RepairPlan): CopyStep {
 	const { name, version, file, entry, written, root } = managed;
 	const base = `repaired/${[name, version]
 		.filter(Boolean)
