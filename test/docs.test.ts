@@ -22,7 +22,7 @@ test("every finding code has a section, and every section a code", () => {
 
 test("every check is listed", () => {
 	const defined = globSync("src/checks/*/*.ts", { cwd: ROOT }).flatMap((file) => [
-		...read(file).matchAll(/^export function\* (\w+)\(\s*(?:\{[^}]*\}|\w+): (?:SetUp|SourceInput)/gm),
+		...read(file).matchAll(/^export function\* (\w+)\(\s*(?:\{[^}]*\}|\w+): (?:SetUp|Reading)/gm),
 	]);
 	assert.deepEqual(
 		defined.map(([, name]) => name).sort(),

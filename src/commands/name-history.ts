@@ -1,7 +1,8 @@
 // Tells one API name's story from the shipped history.
 import { shippedHistory, shippedInstall, targetOf } from "../inputs/surface/target.ts";
+import { handleOf } from "../model/handles.ts";
 import { EVENTS, MODULES, memberOf, own } from "../model/surface.ts";
-import { denotes, displayName, handleOf, isTopLevel, lifetimeOf, Past, placesNamed } from "../pi/past.ts";
+import { denotes, displayName, isTopLevel, lifetimeOf, Past, placesNamed } from "../pi/past.ts";
 import { groupBy } from "../util/lists.ts";
 import { count } from "../util/text.ts";
 

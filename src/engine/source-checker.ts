@@ -2,13 +2,12 @@
 import { basename, join } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import type { MissingUses } from "../checks/input.ts";
-import type { ParsedFiles } from "../inputs/sources/program.ts";
 import { type Install, targetOf } from "../inputs/surface/target.ts";
-import { CannotCheck, LimitExceeded } from "../model/errors.ts";
+import { CannotCheck } from "../model/errors.ts";
 import { type Examined, enabledPaths, type SourceFacts } from "../model/extension.ts";
 import type { BuiltIns } from "../model/host.ts";
 import type { Profile } from "../model/profile.ts";
-import { MODULES, memberOf, type Target } from "../model/surface.ts";
+import type { Target } from "../model/surface.ts";
 import { withMigrations } from "../pi/migrations/index.ts";
 import type { Past } from "../pi/past.ts";
 import { digest } from "../platform/cache.ts";
@@ -64,62 +63,53 @@ export class SourceChecker {
 	}
 
 	/** Fills in the extension's `sources`, or marks it unchecked. */
-	async analyse(extension: Examined, parsed?: ParsedFiles): Promise<void> {
+	async analyse(extension: Examined): Promise<void> {
 		for (const path of enabledPaths(extension)) {
-			const facts = await this.sourceAt(path, parsed);
+			const facts = await this.sourceAt(path);
 			if (typeof facts === "string") extension.unchecked = facts;
 			else extension.sources.push(facts);
 		}
 	}
 
 	/** Analyses likely entries, one at a time, for as long as pi takes to list the real ones. */
-	async workAhead(likely: () => string[], listing: Promise<unknown>, parsed?: ParsedFiles): Promise<void> {
+	async workAhead(likely: () => string[], listing: Promise<unknown>): Promise<void> {
 		const listed = listing.then(() => true);
 		if (await Promise.race([listed, setImmediate(false)])) return;
-		for (const path of likely())
-			if (await Promise.race([listed, this.sourceAt(path, parsed).then(() => false)])) return;
-	}
-
-	private sourceAt(path: string, parsed: ParsedFiles = new Map()): Promise<SourceFacts | string> {
-		return remember(this.sources, path, () =>
-			cached(this.workspace, ["source", this.id, this.profile, path], (disk) => this.readSource(disk, path, parsed)),
-		);
+		for (const path of likely()) if (await Promise.race([listed, this.sourceAt(path).then(() => false)])) return;
 	}
 
 	/** As if the files in `texts` held those texts. */
-	async checkRewritten(path: string, texts: Map<string, string>): Promise<SourceFacts | string> {
-		const { parse } = await import("../inputs/sources/program.ts");
-		return this.readSource(
-			this.workspace.disk,
-			path,
-			new Map([...texts].map(([file, text]) => [file, parse(file, text)])),
+	checkRewritten(path: string, texts: Map<string, string>): Promise<SourceFacts | string> {
+		return this.check(this.workspace.disk, path, texts);
+	}
+
+	private sourceAt(path: string): Promise<SourceFacts | string> {
+		return remember(this.sources, path, () =>
+			cached(this.workspace, ["source", this.id, this.profile, path], (disk) => this.check(disk, path), {
+				// What stood in its way may be in any file that it had come to.
+				keep: (facts) => typeof facts !== "string",
+			}),
 		);
 	}
 
 	/** A string says why the source cannot be analysed. */
-	async readSource(disk: Disk, path: string, parsed: ParsedFiles, past?: Past): Promise<SourceFacts | string> {
-		const [{ readProgram }, { checkSource }] = await Promise.all([
-			import("../inputs/sources/program.ts"),
+	private async check(disk: Disk, path: string, texts?: Map<string, string>): Promise<SourceFacts | string> {
+		const [{ readOn }, { checkSource }, past] = await Promise.all([
+			import("./summaries.ts"),
 			import("../checks/source/index.ts"),
+			this.past(),
 		]);
-		const known = past ?? (await this.past());
-		try {
-			const program = await readProgram(
-				disk,
-				path,
-				(specifier) => !!memberOf(known.target.surface, MODULES, specifier),
-				parsed,
-			);
-			const facts = checkSource(program, known, this.profile);
-			const textOf = (file: string): string => program.files.find((other) => other.path === file)?.text ?? "";
-			return { ...facts, faults: await withMigrations(facts.faults, { past: known, files: facts.files, textOf }) };
-		} catch (error) {
-			if (error instanceof LimitExceeded) return error.message;
-			if (error instanceof RangeError) return "Its code is nested too deeply to analyse.";
-			return error instanceof Error && "syscall" in error
-				? `Its source cannot be read: ${error.message}`
-				: `The analysis crashed on it, which is a bug in the doctor: ${error}`;
-		}
+		const answers = await readOn(
+			{ ...this.workspace, disk, run: this.workspace },
+			path,
+			[past],
+			(reading) => checkSource(reading, this.profile),
+			texts,
+		);
+		if (typeof answers === "string") return answers;
+		const facts = answers[0] as SourceFacts;
+		const textOf = (file: string): string => texts?.get(file) ?? disk.text(file);
+		return { ...facts, faults: await withMigrations(facts.faults, { past, files: facts.files, textOf }) };
 	}
 }
 

@@ -1,6 +1,7 @@
 // The story of one name: when pi had it, and what to use on a pi that does not.
 import compare from "semver/functions/compare.js";
 import type { Change } from "../model/finding.ts";
+import { handleOf } from "../model/handles.ts";
 import {
 	type ChangelogEntry,
 	EVENTS,
@@ -27,27 +28,6 @@ export interface Story {
 	successor?: Successor;
 	/** What to use instead. All of these exist on this pi. */
 	replacements: string[];
-}
-
-/** How extensions usually reach a type. */
-const HANDLES: Record<string, string> = {
-	ExtensionAPI: "pi",
-	ExtensionContext: "ctx",
-	ExtensionCommandContext: "ctx",
-	ExtensionToolContext: "ctx",
-	ReplacedSessionContext: "ctx",
-	ExtensionUIContext: "ctx.ui",
-	ModelRegistry: "ctx.modelRegistry",
-	SessionManager: "ctx.sessionManager",
-};
-
-export function handleOf(type: string): string | undefined {
-	return own(HANDLES, type);
-}
-
-/** `pi`, a context, its parts, or a module of pi's. */
-export function isAlwaysThere(type: string): boolean {
-	return !!handleOf(type) || type.startsWith("module:");
 }
 
 export function isTopLevel(type: string): boolean {
@@ -81,7 +61,7 @@ export class Past {
 	storyOf(type: string, name: string): Story {
 		return remember(this.stories, `${type} ${name}`, () => {
 			const story = this.dates(type, name);
-			return { ...story, replacements: story.status === "removed" ? this.replacementsOf(type, name, story, 0) : [] };
+			return { ...story, replacements: story.status === "too-new" ? [] : this.replacementsOf(type, name, story, 0) };
 		});
 	}
 
@@ -119,7 +99,7 @@ export class Past {
 			(candidate) => candidate.kind !== "changed" && candidate.kind !== "deprecated" && isAbout(candidate),
 		);
 		const isDated = !!curated?.version && compare(curated.version, current) <= 0;
-		if (!before && !entry && !isDated) return { status: "unknown" };
+		if (!before && !entry && !isDated) return { status: "unknown", successor: curated };
 		const version =
 			[entry?.version, successor?.version].find((known) => known && compare(known, current) <= 0) ?? goneBy;
 		return { status: "removed", version, member: before?.[2], entry, successor };

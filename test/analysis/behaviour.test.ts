@@ -1,7 +1,7 @@
 // Each change in pi's behaviour, with code that it breaks and code that it does not.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { RULES } from "../../src/checks/source/changed-behaviour.ts";
+import { RULES } from "../../src/pi/behaviour/index.ts";
 import { extension } from "../support/sandbox.ts";
 import { AGENT, AI, CORE, command, factsOf, faultsIn, TUI } from "../support/source.ts";
 
@@ -82,24 +82,38 @@ const CASES = [
 		running('show(host.loadSkills({ cwd: ".", agentDir: "." }).skills[0].sourceInfo);'),
 	],
 	[
-		"warning changed-behaviour tools",
+		"error changed-behaviour tools",
 		running('host.createAgentSession({ tools: host.createCodingTools(".") });'),
 		running('host.createAgentSession({ tools: ["read"] });'),
 	],
 	[
-		"warning changed-behaviour agentDir",
+		"error changed-behaviour agentDir",
 		running('new host.DefaultResourceLoader({ cwd: "." });'),
 		running('new host.DefaultResourceLoader({ cwd: ".", ...others() });'),
 	],
 	[
-		"warning stale-context fork",
+		"error stale-context fork",
 		running('await ctx.fork("a"); pi.sendUserMessage("a");'),
 		running(
 			'const { cancelled } = await ctx.fork("a", { withSession: (next) => next.ui.notify("a") }); if (cancelled) ctx.ui.notify("no");',
 		),
 	],
 	[
-		"warning stale-context reload",
+		"error stale-context newSession",
+		running("await ctx.newSession(); ctx.cwd;"),
+		running("const { cwd } = ctx; await ctx.newSession(); use(cwd);"),
+	],
+	[
+		"warning stale-context await",
+		loading(
+			'async function poll(c) { await work(); c.ui.setStatus("a"); } pi.on("session_start", (_, c) => void poll(c));',
+		),
+		loading(
+			'let over; async function poll(c) { await work(); if (!over) c.ui.setStatus("a"); } pi.on("session_start", (_, c) => void poll(c)); pi.on("session_shutdown", () => { over = true; });',
+		),
+	],
+	[
+		"error stale-context reload",
 		running('if (args) { await ctx.reload(); } ctx.ui.notify("a");'),
 		running('if (args) { await ctx.reload(); return; } ctx.ui.notify("a");'),
 	],
@@ -154,7 +168,7 @@ const CASES = [
 		"0.79.10",
 	],
 	[
-		"warning changed-behaviour ModelRegistry",
+		"error changed-behaviour ModelRegistry",
 		running("new host.ModelRegistry({ get() {} });"),
 		running("new host.ModelRegistry(await host.ModelRuntime.create());"),
 	],
@@ -197,7 +211,7 @@ const CASES = [
 		"0.85.1",
 	],
 	[
-		"warning missing-member systemPrompt",
+		"error missing-member systemPrompt",
 		provider("streamSimple: (model, context) => send(context.systemPrompt)"),
 		provider(
 			"streamSimple: (model, context) => send(context.systemPrompt ?? ai.getCurrentSystemPrompt(context.messages))",
@@ -205,25 +219,25 @@ const CASES = [
 		"0.85.1",
 	],
 	[
-		"warning ignored-option systemPrompt",
+		"error ignored-option systemPrompt",
 		running('ai.streamSimpleAnthropic(m, { systemPrompt: "a", messages: [] });'),
 		running('ai.streamSimpleAnthropic(m, ai.normalizeContext({ systemPrompt: "a", messages: [] }));'),
 		"0.85.1",
 	],
 	[
-		"warning ignored-option systemPrompt",
+		"error ignored-option systemPrompt",
 		running('core.agentLoop([], { systemPrompt: "a", messages: [] }, {});'),
 		running("core.agentLoop([], { messages: [] }, {});"),
 		"0.85.1",
 	],
 	[
-		"warning changed-behaviour systemPrompt",
+		"error changed-behaviour systemPrompt",
 		running('new core.Agent({}).state.systemPrompt = "a";'),
 		running('new core.Agent({ initialState: { systemPrompt: "a" } });'),
 		"0.85.1",
 	],
 	[
-		"warning changed-behaviour user_bash",
+		"error changed-behaviour user_bash",
 		loading('pi.on("user_bash", (e) => (e.command ? {} : undefined));'),
 		loading('pi.on("user_bash", (e) => (e.command ? { result } : undefined));'),
 		"0.85.1",
@@ -259,7 +273,7 @@ const CASES = [
 		"1.0.3",
 	],
 	[
-		"warning changed-behaviour sendUserMessage",
+		"error changed-behaviour sendUserMessage",
 		starting('pi.sendUserMessage("a");'),
 		starting('pi.sendUserMessage("a", { deliverAs: "followUp" });'),
 		"1.0.3",

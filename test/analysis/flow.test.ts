@@ -219,17 +219,19 @@ for (const [name, [files, expected]] of Object.entries(FOUND)) {
 	test(`finds a fault through ${name}`, async () => assert.deepEqual(await faultsIn(files), expected));
 }
 
+const ask = (context) => `${context}.ui.askFirst(1)`;
+
 const QUIET = {
-	"a variable that is only named ctx": extension(`const ctx = JSON.parse("{}"); ${use("ctx")};`),
-	"a block that shadows it": command(`{ const ctx = other(); ${use("ctx")}; }`),
-	"a hoisted var that shadows it": command(`(function () { ${use("ctx")}; if (args) { var ctx = 1; } })();`),
-	"a catch parameter that shadows it": command(`try {} catch (ctx) { ${use("ctx")}; }`),
-	"another field of the same object": command(`const deps = { a: ctx, b: other() }; ${use("deps.b")};`),
+	"a variable that is only named ctx": extension(`const ctx = JSON.parse("{}"); ${ask("ctx")};`),
+	"a block that shadows it": command(`{ const ctx = other(); ${ask("ctx")}; }`),
+	"a hoisted var that shadows it": command(`(function () { ${ask("ctx")}; if (args) { var ctx = 1; } })();`),
+	"a catch parameter that shadows it": command(`try {} catch (ctx) { ${ask("ctx")}; }`),
+	"another field of the same object": command(`const deps = { a: ctx, b: other() }; ${ask("deps.b")};`),
 	"a helper that returns its argument": command(
-		`const same = (v) => (v ? v : {}); same(ctx); ${use("same(other())")};`,
+		`const same = (v) => (v ? v : {}); same(ctx); ${ask("same(other())")};`,
 	),
 	"a helper that returns its callback's result": command(
-		`const locked = (fn) => { const r = fn(); return r; }; locked(() => ctx); ${use("locked(() => other())")};`,
+		`const locked = (fn) => { const r = fn(); return r; }; locked(() => ctx); ${ask("locked(() => other())")};`,
 	),
 	"a copy that supplies the name itself": command("const r = { ...ctx.modelRegistry, getApiKey() {} }; r.getApiKey();"),
 	"a handler with bound arguments": extension(
@@ -261,6 +263,7 @@ const QUIET = {
 	"an ES module that ships its own pi": {
 		"index.mjs": command("AuthStorage.create();", `import { AuthStorage } from "${AGENT}";`),
 		[`node_modules/${AGENT}/package.json`]: { name: AGENT },
+		[`node_modules/${AGENT}/index.js`]: "",
 	},
 	"a member that the types hide and the object has": command("ctx.sessionManager.appendMessage({});"),
 	"a private member of the screen": command("ctx.ui.custom((tui) => tui.previousLines.length);"),
@@ -272,6 +275,11 @@ const QUIET = {
 for (const [name, files] of Object.entries(QUIET)) {
 	test(`stays quiet about ${name}`, async () => assert.deepEqual(await faultsIn(files), []));
 }
+
+test("a telling path on a value of unknown origin is doubt", async () => {
+	assert.deepEqual(await faultsIn(extension(`${use("globalThis.kept")};`)), ["warning missing-member getApiKey"]);
+	assert.deepEqual(await faultsIn(extension("globalThis.kept.modelRegistry.mine();")), []);
+});
 
 test("places a fault by UTF-16 column, and gives its date and replacement", async () => {
 	const { faults } = await factsOf(command(`/* 😀 */ ${use("ctx")};`));

@@ -7,12 +7,14 @@ import { AGENT, AI, command, factsOf, faultsIn } from "../support/source.ts";
 const withRegistry = (body) =>
 	command(
 		`const r = ctx.modelRegistry;\n${body}`,
-		`import * as host from "${AGENT}"; import { VERSION } from "${AGENT}";`,
+		`import * as host from "${AGENT}"; import { VERSION } from "${AGENT}"; import { lt } from "semver";`,
 	);
 const NEW = 'r.getApiKeyForProvider("a")';
 
 const CASES = {
 	healthy: [
+		`function older(a, b) { const x = a.split(".").map(Number), y = b.split(".").map(Number); for (let i = 0; i < 3; i++) { if (x[i] !== y[i]) return x[i] < y[i]; } return false; } if (older(VERSION, "0.63.0")) r.getApiKey();`,
+		`const pick = (x) => (typeof x.getApiKey === "function" ? x : undefined); const old = pick(r); if (old) return old.getApiKey(); return ${NEW};`,
 		`if (typeof r.getApiKey === "function") r.getApiKey(); else ${NEW};`,
 		`if (r.getApiKey) return r.getApiKey(); return ${NEW};`,
 		`if (!r.getApiKey) return ${NEW}; return r.getApiKey();`,
@@ -28,7 +30,7 @@ const CASES = {
 		`if (has(r, "getApiKey")) r.getApiKey(); else ${NEW};`,
 		`const legacy = () => r.getApiKey(); if (r.getApiKeyForProvider) ${NEW}; else legacy();`,
 		`if (VERSION.startsWith("0.5")) r.getApiKey(); else ${NEW};`,
-		`const minor = Number(VERSION.split(".")[1]); if (minor < 63) r.getApiKey(); else ${NEW};`,
+		`const [major, minor] = VERSION.split(".").map(Number); if (major === 0 && minor < 63) r.getApiKey(); else ${NEW};`,
 		`if (lt(readVersion(), "0.63.0")) r.getApiKey(); else ${NEW};`,
 		`try { return await r.getApiKey(); } catch { return await ${NEW}; }`,
 		`try { return await r.getApiKey(); } catch {} return ${NEW};`,
@@ -40,20 +42,24 @@ const CASES = {
 		`const get = (isOld) => (isOld ? r.getApiKey() : ${NEW}); get("getApiKey" in r);`,
 		`function isOld(x) { if (!x) return false; return !!x.getApiKey; } if (isOld(r)) r.getApiKey(); else ${NEW};`,
 		`class A { ok = !!r.getApiKey; go() { this.ok ? r.getApiKey() : ${NEW}; } } new A().go();`,
-		`const auth = r.getProviderAuth ? await r.getProviderAuth("a") : undefined; use(auth ? auth.key : r.getApiKey());`,
 		`const api = r.getApiKey ? "old" : "new"; if (api === "old") r.getApiKey(); else ${NEW};`,
 		`if (r && typeof r.getProviderAuth === "function") ${NEW}; else r.getApiKey();`,
 		`if (r.runtime) ${NEW}; else r.getApiKey();`,
 		`typeof r.getApiKey < "u" ? r.getApiKey() : ${NEW};`,
 		`const old = () => r.getApiKey(); const get = r.getApiKey ? old : mine; get();`,
 		`class Old { get() { r.getApiKey(); } } (r.getApiKey ? new Old() : mine).get();`,
-		`function atLeast(n) { const [, minor] = VERSION.split("."); if (!minor) return false; return minor >= n; } if (atLeast(63)) ${NEW}; else r.getApiKey();`,
+		`function atLeast(n) { const [major, minor] = VERSION.split("."); if (!minor) return false; return major > 0 || minor >= n; } if (atLeast(63)) ${NEW}; else r.getApiKey();`,
 		`try { return r.getApiKey(); } catch (error) { if (isMissing(error)) return ${NEW}; throw error; }`,
 		`const old = async () => r.getApiKey(); await old().then(use, () => ${NEW});`,
 		`const isFunction = (v) => typeof v === "function"; if (isFunction(r.getProviderAuth)) ${NEW}; else r.getApiKey();`,
 		"use({ getApiKey: (model) => r.getApiKey(model) });",
 	],
 	warning: [
+		`const auth = r.getProviderAuth ? await r.getProviderAuth("a") : undefined; use(auth ? auth.key : r.getApiKey());`,
+		"try { a(); b(); c(); d(); r.getAll(); } catch { r.getApiKey(); }",
+		"if (process.env.LEGACY) r.getApiKey();",
+		"try { a(); b(); c(); d(); e(); r.getApiKey(); } catch { showError(); }",
+		"if (isOld(VERSION)) r.getApiKey();",
 		"try { r.getApiKey(); } catch { return { ok: false }; }",
 		'try { r.getApiKey(); } catch { return fail("no key"); }',
 		"try { for (const m of all) { if (!m) continue; r.getApiKey(m); } } catch {} draw();",
@@ -73,6 +79,9 @@ const CASES = {
 		"const old = async () => r.getApiKey(); await old().catch(() => {});",
 	],
 	error: [
+		`if (Number(VERSION.split(".")[1]) < 63) r.getApiKey(); else ${NEW};`,
+		"if (process.env.OFF) return; r.getApiKey();",
+		'if (lt(process.versions.node, "20.0.0")) return; r.getApiKey();',
 		'try { r.getApiKey(); } catch { ctx.ui.notify("No key", "error"); }',
 		"try { r.getApiKey(); } catch (error) { output.errorMessage = error.message; stream.end(); }",
 		'if (lt(VERSION, "0.50.0")) throw new Error("too old"); r.getApiKey();',
@@ -83,7 +92,6 @@ const CASES = {
 		'if (!(await confirm(ctx, "Delete?"))) return; r.getApiKey();',
 		'if (!needsScreen(ctx, "usage")) return; r.getApiKey();',
 		'const isFunction = (v) => typeof v === "function"; isFunction(r.getProviderAuth); if (isFunction(args)) return; r.getApiKey();',
-		"try { a(); b(); c(); d(); r.getAll(); } catch { r.getApiKey(); }",
 		"let get; if (args) get = r.getApiKey; else get = r.getApiKey; get();",
 		"if (args) r.getApiKey();",
 		"ctx?.modelRegistry?.getApiKey();",
@@ -167,7 +175,7 @@ test("judges a dead event by what else does its job", async () => {
 		"error missing-event agent_settled",
 	]);
 	assert.deepEqual(await on('const host = pi as any; host.on("approval_asked", () => save());'), [
-		"warning missing-event approval_asked",
+		"error missing-event approval_asked",
 	]);
 	assert.deepEqual(await on('pi.on("session_end", () => save());'), ["error missing-event session_end"]);
 });

@@ -36,7 +36,7 @@ function sourceOf({ kind, module, owner, name, ...row }, use) {
 
 async function errorsOf(row, use) {
 	const { faults } = await factsOf(sourceOf(row, use));
-	return faults.filter(({ severity }) => severity === "error");
+	return faults.filter(({ severity, code }) => severity === "error" && code.startsWith("missing-"));
 }
 
 const USES = { called: (name) => `${name}();`, read: (name) => `console.log(${name});` };

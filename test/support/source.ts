@@ -1,6 +1,6 @@
 // Runs the source checks on files held in a scratch folder, against the shipped surface of any known release.
 import { checkSource } from "../../src/checks/source/index.ts";
-import { readProgram } from "../../src/inputs/sources/program.ts";
+import { readOn } from "../../src/engine/summaries.ts";
 import { shippedInstall, targetOf } from "../../src/inputs/surface/target.ts";
 import { Past } from "../../src/pi/past.ts";
 import { Disk } from "../../src/platform/disk.ts";
@@ -19,8 +19,10 @@ export async function factsOf(files, version = PI_VERSION) {
 	const all = typeof files === "string" ? { "index.ts": files } : files;
 	const sandbox = new Sandbox(all);
 	const past = remember(pasts, version, () => new Past(targetOf(shippedInstall(version))));
-	const isServed = (specifier) => specifier in past.target.surface.modules;
-	return checkSource(await readProgram(new Disk(), sandbox.path(Object.keys(all)[0]), isServed), past);
+	const workspace = { disk: new Disk(), useCache: false };
+	const answers = await readOn(workspace, sandbox.path(Object.keys(all)[0]), [past], (reading) => checkSource(reading));
+	if (typeof answers === "string") throw new Error(answers);
+	return answers[0];
 }
 
 /** The errors and warnings, each as `severity code symbol`. */

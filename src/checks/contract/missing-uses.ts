@@ -1,9 +1,9 @@
 // Looks up the APIs that contracts name in `uses`. It needs pi's whole surface, so its answer is cached apart.
 
 import { memberOf } from "../../model/surface.ts";
+import { absenceOf } from "../../pi/absence-advice.ts";
 import { changeOf, type Past, placesNamed } from "../../pi/past.ts";
 import type { MissingUses } from "../input.ts";
-import { absenceOf } from "../source/input.ts";
 
 export function missingUses(past: Past, names: string[]): MissingUses {
 	const { target } = past;

@@ -1,44 +1,41 @@
 // An API that exists and is the subject of a breaking entry in pi's changelog. Only a person can tell whether the code cares.
 import gt from "semver/functions/gt.js";
-import { keyNodeOf, type Syntax } from "../../analysis/syntax.ts";
-import { SUBSCRIBE } from "../../analysis/wiring/pi.ts";
 import type { Fault } from "../../model/finding.ts";
 import { EVENTS, memberOf } from "../../model/surface.ts";
-import { denotes, displayName } from "../../pi/past.ts";
-import { REVIEWED_UP_TO } from "./behaviour/rule.ts";
-import type { SourceInput } from "./input.ts";
+import { denotes, displayName, isTopLevel } from "../../pi/past.ts";
+import { groupBy } from "../../util/lists.ts";
+import type { Reading } from "./reading.ts";
 
-export function* changedApi({ usage, target }: SourceInput): Iterable<Fault> {
-	const used: { owner: string; name: string; node: Syntax }[] = [
-		...usage.uses.flatMap(({ owners, name, node }) =>
-			owners.map((owner) => ({ owner, name, node: keyNodeOf(node) ?? node })),
+/** The newest release whose changelog has been turned into rules. Later breaking entries are passed on as warnings. */
+export const REVIEWED_UP_TO = "1.12.0";
+
+export function* changedApi(reading: Reading): Iterable<Fault> {
+	const { summary, target } = reading;
+	const accesses = groupBy(summary.accesses, ({ name }) => name);
+	const usesOf = (name: string): { owner: string; name: string; site: number }[] => [
+		...(accesses.get(name) ?? []).flatMap(({ receivers, site, form }) =>
+			form === "unused-import" ? [] : reading.typesOf(receivers).map((owner) => ({ owner, name, site })),
 		),
-		...usage
-			.callsOf(SUBSCRIBE)
-			.flatMap(({ args }) =>
-				usage.stringsOf(args[0]).map(({ name, node }) => ({ owner: EVENTS, name, node: node as Syntax })),
-			),
+		...summary.subscriptions.flatMap(({ event, site }) => (event === name ? [{ owner: EVENTS, name, site }] : [])),
 	];
 	for (const entry of target.changelog.filter(({ kind }) => kind !== "deprecated")) {
-		const names = new Set(entry.subjects.map((subject) => subject.split(".").at(-1)));
-		const use = used.find(({ owner, name }) => {
-			return (
-				names.has(name) &&
-				memberOf(target.surface, owner, name) &&
-				entry.subjects.some((subject) => denotes(subject, owner, name))
-			);
-		});
-		if (!use) continue;
 		// Older entries have a rule of their own, which looks at what the code does.
 		const isUnreviewed = gt(entry.version, REVIEWED_UP_TO);
-		if (isUnreviewed && !usage.reach.runs(use.node)) continue;
+		const uses = entry.subjects.flatMap((subject) =>
+			usesOf(subject.split(".").at(-1) as string).filter(
+				({ owner, name }) => memberOf(target.surface, owner, name) && denotes(subject, owner, name),
+			),
+		);
+		// That a class or an event has changed somehow says nothing about the code that names it.
+		const use = uses.find(({ owner, site }) => (isUnreviewed ? reading.runs(site) : !isTopLevel(owner)));
+		if (!use) continue;
 		yield {
 			code: "changed-api",
 			severity: isUnreviewed ? "warning" : "note",
 			evidence: "changelog",
 			use: "runtime-call",
 			symbol: use.name,
-			location: use.node.location,
+			...reading.placeOf(use.site),
 			message: `${displayName(use.owner, use.name)} changed in pi ${entry.version}: ${entry.text}`,
 			advice: "Check that this code suits the new behaviour.",
 			change: {

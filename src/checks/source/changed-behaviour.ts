@@ -1,40 +1,41 @@
-// Code that relies on how another release of pi behaves. The rules are in behaviour/.
+// Code that matches one of the rules in pi/behaviour, on a release for which that rule holds.
 import gte from "semver/functions/gte.js";
-import { Exposure } from "../../analysis/recovery.ts";
-import type { Fault } from "../../model/finding.ts";
-import { INTERFACE_RULES } from "./behaviour/interface.ts";
-import { PROVIDER_RULES } from "./behaviour/providers.ts";
-import type { Rule } from "./behaviour/rule.ts";
-import { SESSION_RULES } from "./behaviour/sessions.ts";
-import { TOOL_RULES } from "./behaviour/tools.ts";
-import type { SourceInput } from "./input.ts";
+import type { Fault, Severity } from "../../model/finding.ts";
+import type { Hit } from "../../model/summary.ts";
+import { Fate, type Reading } from "./reading.ts";
 
-export const RULES: Rule[] = [...TOOL_RULES, ...PROVIDER_RULES, ...SESSION_RULES, ...INTERFACE_RULES];
-
-export function* changedBehaviour({ usage, target }: SourceInput): Iterable<Fault> {
-	for (const rule of RULES.filter(({ version, onOlderPi }) => gte(target.version, version) !== !!onOlderPi)) {
-		for (const { node, becomes, edits, ...hit } of rule.match(usage)) {
-			const { symbol, severity } = { ...rule, ...hit };
-			// A note is not worth the search for its callers.
-			if (severity === "note" ? usage.conditions.isInSkippedBranch(node) : !usage.reach.runs(node)) continue;
-			const isCaught = severity === "error" && usage.reach.exposureOf(node) < Exposure.Surfaces;
-			const [before, after] = becomes ? [node.text, JSON.stringify(becomes)] : (rule.snippet ?? []);
-			const entry = target.changelog.find(({ version, text }) => version === rule.version && text.includes(symbol));
-			yield {
-				code: "changed-behaviour",
-				severity: isCaught ? "warning" : severity,
-				evidence: "static",
-				use: "runtime-call",
-				symbol,
-				location: node.location,
-				message: rule.onOlderPi ? rule.message : `${rule.message} (Since pi ${rule.version}.)`,
-				advice: rule.advice,
-				...(rule.onOlderPi
-					? { addedIn: rule.version }
-					: { change: { kind: "changed", version: rule.version, replacement: becomes, entry: entry?.text } }),
-				snippet: before && after ? { before, after } : undefined,
-				migration: edits && { edits, worksFrom: rule.worksFrom ?? rule.version },
-			};
-		}
+export function* changedBehaviour(reading: Reading): Iterable<Fault> {
+	const { summary, target } = reading;
+	for (const hit of summary.hits) {
+		const { code = "changed-behaviour", version, onOlderPi, symbol, replacement } = hit;
+		const severity = !version || gte(target.version, version) !== !!onOlderPi ? severityOf(reading, hit) : undefined;
+		if (!severity) continue;
+		const [before, after] = hit.snippet ?? [];
+		const entry = target.changelog.find((change) => change.version === version && change.text.includes(symbol));
+		const isDated = !!version && !onOlderPi;
+		yield {
+			code,
+			severity,
+			evidence: "static",
+			use: "runtime-call",
+			symbol,
+			...reading.placeOf(hit.site),
+			message: isDated && code === "changed-behaviour" ? `${hit.message} (Since pi ${version}.)` : hit.message,
+			advice: hit.advice,
+			addedIn: onOlderPi && version,
+			change: isDated ? { kind: "changed", version, replacement, entry: entry?.text } : undefined,
+			snippet: before && after ? { before, after } : undefined,
+		};
 	}
+}
+
+function severityOf(reading: Reading, { severity, site, routes, throws }: Hit): Severity | undefined {
+	// A note is not worth the search for its callers.
+	if (severity === "note") return severity;
+	const harms = routes.map((route) => reading.fateAlong(route, { throws }));
+	const fate = Math.min(reading.fateOf(site, { throws }), routes.length > 0 ? Math.max(...harms) : Fate.Certain);
+	if (fate === Fate.Certain) return severity;
+	// An exception that is rare in the first place, and may be tested for, is no fault.
+	const isProvidedFor = severity === "warning" && throws && fate !== Fate.Swallowed;
+	return fate <= Fate.Avoided || fate === Fate.Skipped || isProvidedFor ? undefined : "warning";
 }

@@ -1,12 +1,8 @@
-// Runs every source check on one extension.
-import type { Program } from "../../analysis/imports.ts";
-import { canBlockTools, registrationsIn, unresolvedImports, usedApis } from "../../analysis/summary.ts";
-import { Usage } from "../../analysis/usage.ts";
+// Runs every source check on one extension's summary.
 import type { SourceFacts } from "../../model/extension.ts";
 import { type Fault, SEVERITIES } from "../../model/finding.ts";
 import type { Profile } from "../../model/profile.ts";
-import type { Past } from "../../pi/past.ts";
-import { groupBy } from "../../util/lists.ts";
+import { groupBy, unique } from "../../util/lists.ts";
 import { changedApi } from "./changed-api.ts";
 import { changedBehaviour } from "./changed-behaviour.ts";
 import { deprecatedApi } from "./deprecated-api.ts";
@@ -14,9 +10,10 @@ import { ignoredOption } from "./ignored-option.ts";
 import type { SourceCheck } from "./input.ts";
 import { missingEvent } from "./missing-event.ts";
 import { missingModule } from "./missing-module.ts";
-import { isWorthJudging, missingName } from "./missing-name.ts";
+import { missingName } from "./missing-name.ts";
+import { unresolvedImports, usedApis } from "./needs.ts";
+import type { Reading } from "./reading.ts";
 import { sourceNotAnalysed } from "./source-not-analysed.ts";
-import { staleContext } from "./stale-context.ts";
 import { unsupportedByHost } from "./unsupported-by-host.ts";
 import { wrongArgument } from "./wrong-argument.ts";
 
@@ -27,38 +24,37 @@ export const SOURCE_CHECKS: SourceCheck[] = [
 	ignoredOption,
 	changedBehaviour,
 	wrongArgument,
-	staleContext,
 	deprecatedApi,
 	changedApi,
 	unsupportedByHost,
 	sourceNotAnalysed,
 ];
 
-export function checkSource(program: Program, past: Past, profile?: Profile): SourceFacts {
-	const { target } = past;
-	const usage = new Usage(program, target, (use) => isWorthJudging(past, use));
-	const faults = SOURCE_CHECKS.flatMap((check) => [...check({ usage, target, past, profile })]);
+export function checkSource(reading: Reading, profile?: Profile): SourceFacts {
+	const { files, registrations, blocksTools } = reading.summary;
 	return {
-		files: program.files.map(({ path }) => path),
-		faults: oncePerFile(faults),
-		registrations: registrationsIn(usage),
-		uses: usedApis(usage),
-		blocksTools: canBlockTools(usage) ? "yes" : "no",
-		unresolved: unresolvedImports(usage),
+		files,
+		faults: faultsIn(reading, profile),
+		registrations,
+		uses: usedApis(reading),
+		blocksTools,
+		unresolved: unresolvedImports(reading),
 	};
 }
 
-/** One fault for each name and file, at its first worst place. It carries the repairs of all its places. */
-function oncePerFile(faults: Fault[]): Fault[] {
+/** One fault for each name and file, at its first worst place. */
+export function faultsIn(reading: Reading, profile?: Profile): Fault[] {
+	const faults = SOURCE_CHECKS.flatMap((check) => [...check(reading, profile)]);
 	const groups = groupBy(faults, ({ code, symbol, location, change }) =>
 		JSON.stringify([code, symbol, location?.file, change?.version]),
 	);
 	return [...groups.values()].map((group) => {
 		const worst = group.reduce((a, b) => (SEVERITIES.indexOf(b.severity) < SEVERITIES.indexOf(a.severity) ? b : a));
-		const edits = new Map(
-			group.flatMap(({ migration }) => migration?.edits ?? []).map((edit) => [JSON.stringify(edit), edit]),
-		);
-		const places = group.flatMap(({ location }) => location ?? []);
-		return { ...worst, places, migration: worst.migration && { ...worst.migration, edits: [...edits.values()] } };
+		const affects = unique(group.flatMap((fault) => (fault.severity === worst.severity && fault.affects) || [])).sort();
+		return {
+			...worst,
+			places: group.flatMap(({ location }) => location ?? []),
+			affects: affects.length > 0 ? affects : undefined,
+		};
 	});
 }

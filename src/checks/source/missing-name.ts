@@ -1,157 +1,186 @@
 // An export, method or property that this pi lacks: gone, too new, or never there.
-import type { Consequence, Effect } from "../../analysis/absence.ts";
-import { Exposure } from "../../analysis/recovery.ts";
-import {
-	callOf,
-	enclosingFunction,
-	isFunction,
-	isOptional,
-	keyNodeOf,
-	keyOf,
-	type Syntax,
-} from "../../analysis/syntax.ts";
-import type { Use } from "../../analysis/usage.ts";
 import type { Fault, Severity } from "../../model/finding.ts";
-import { memberOf, type Surface } from "../../model/surface.ts";
-import { displayName, handleOf, isAlwaysThere, type Past, type Story } from "../../pi/past.ts";
-import { absenceOf, adviceFor, nearestMember, type SourceInput } from "./input.ts";
-import { migrateName } from "./migrations.ts";
-import { SEVERITY_BY_EXPOSURE } from "./missing-module.ts";
+import { handleOf, isAlwaysThere, isModule } from "../../model/handles.ts";
+import type { Shape } from "../../model/shapes.ts";
+import type { Access } from "../../model/summary.ts";
+import { isGuessed, memberOf, type Surface } from "../../model/surface.ts";
+import { absenceOf, adviceFor } from "../../pi/absence-advice.ts";
+import { isEssential } from "../../pi/essentials.ts";
+import { displayName, type Story } from "../../pi/past.ts";
+import { type Harm, harmOf, type Loss } from "./harm.ts";
+import { severityBy } from "./input.ts";
+import { Fate, type Reading } from "./reading.ts";
 
-const OUTCOMES: Record<Effect, string> = {
-	throws: "Using it throws.",
-	"falls-back": "A fallback takes over.",
-	"gives-up": "It is undefined, so comparing it never matches, and this handler always returns early.",
-	"never-matches": "It is undefined, so comparing it never matches.",
-	skips: "The code tests for it and has no fallback, so this feature silently does nothing.",
-	defaults: "A constant takes its place, so this feature silently does nothing.",
-	leaks: "It is undefined here.",
-	unused: "It is not used as a value on this pi.",
-};
+/** What JavaScript's own values have. Through a generic helper, one of them may stand where pi's object does elsewhere. */
+const COMMON_NAMES = new Set(
+	[String, Array, Map, Set, RegExp].flatMap(({ prototype }) => Object.getOwnPropertyNames(prototype)),
+);
 
-/** The owner whose history says most about the name. */
-function ownerOf(past: Past, { owners, name }: Use): [string, Story] {
-	const stories = owners.map((owner): [string, Story] => [owner, past.storyOf(owner, name)]);
-	return stories.find(([, story]) => story.status !== "unknown") ?? (stories[0] as [string, Story]);
+interface Missing {
+	access: Access;
+	owner: string;
+	story: Story;
+	/** The extension also uses the successor, so it is written for both kinds of pi. */
+	usesReplacement: boolean;
+}
+
+export function* missingName(reading: Reading): Iterable<Fault> {
+	const { summary } = reading;
+	const echoes = new Set(summary.hits.flatMap((hit) => hit.echoes));
+	let names: Set<string> | undefined;
+	for (const [id, access] of summary.accesses.entries()) {
+		if (!reading.lacks(access) || echoes.has(id)) continue;
+		const owners = reading.typesOf(access.receivers);
+		const stories = owners.map((owner) => ({ owner, story: reading.past.storyOf(owner, access.name) }));
+		const { owner, story } = stories.find(({ story }) => story.status !== "unknown") ?? (stories[0] as Missing);
+		const isWorthJudging =
+			story.status !== "unknown" || owners.every((type) => isKnownInFull(reading.target.surface, type));
+		if (!isWorthJudging || reading.routeOf(access.site) === undefined || !isPis(reading, access, owner, story))
+			continue;
+		names ??= new Set(summary.accesses.filter((other) => !reading.lacks(other)).map(({ name }) => name));
+		const usesReplacement = story.replacements.some((replacement) =>
+			names?.has(replacement.split(".").at(-1) as string),
+		);
+		const missing = { access, owner, story, usesReplacement };
+		yield* access.form === "write" ? judgeWrite(reading, missing) : judgeRead(reading, missing);
+	}
 }
 
 /** Types whose members were seen at run time. Plain data and components often carry more than their types declare. */
 function isKnownInFull(surface: Surface, type: string): boolean {
 	const isClass = `typeof ${type}` in surface && !memberOf(surface, type, "render");
-	return isClass || isAlwaysThere(type) || /^(typeof |Type$|Value$)/.test(type);
+	return isClass || isAlwaysThere(type) || type.startsWith("typeof ") || type === "Type" || type === "Value";
 }
 
-export function isWorthJudging(past: Past, use: Use): boolean {
-	return (
-		ownerOf(past, use)[1].status !== "unknown" || use.owners.every((owner) => isKnownInFull(past.target.surface, owner))
+/** A value that may be pi's or something else is doubt where some release has the name, and nothing where none has. */
+function isPis({ target }: Reading, { absence, name }: Access, owner: string, { status }: Story): boolean {
+	if (absence?.receiver === "own") return false;
+	if (status === "unknown") return absence?.receiver === "pi" && (!COMMON_NAMES.has(name) || isModule(owner));
+	return absence?.receiver !== "shared" || isKnownInFull(target.surface, owner);
+}
+
+function* judgeWrite(reading: Reading, missing: Missing): Iterable<Fault> {
+	const { access, story, usesReplacement } = missing;
+	const isPolyfill = reading.summary.accesses.some(({ name, form }) => name === access.name && form.endsWith("call"));
+	if (story.status === "removed" && !isPolyfill && !usesReplacement && reading.runs(access.site))
+		yield describe(reading, missing, "warning", "Assigning to it has no effect.");
+}
+
+function* judgeRead(reading: Reading, missing: Missing): Iterable<Fault> {
+	const { access, owner, story } = missing;
+	const standsIn = (other: Access): boolean =>
+		reading.typesOf(other.receivers).includes(owner) ||
+		story.replacements.some((name) => name.split(".").at(-1) === other.name);
+	const harm = harmOf(reading, access, standsIn);
+	const certain = severityOf(reading, missing, harm);
+	if (!certain) return;
+	const isInDoubt = certain === "error" && hasReasonToDoubt(reading, missing);
+	const severity = isInDoubt ? "warning" : certain;
+	const fault = describe(
+		reading,
+		missing,
+		severity,
+		outcomeOf(reading, missing, isInDoubt ? { ...harm, fate: Fate.Doubtful } : harm, severity),
 	);
+	yield harm.loss === "throws" ? { ...fault, thrownAt: reading.locationOf(harm.site) } : fault;
 }
 
-export function* missingName(input: SourceInput): Iterable<Fault> {
-	const { usage, past } = input;
-	for (const [use, consequence] of usage.missingReads()) {
-		const severity = severityOf(input, use, consequence);
-		if (!severity) continue;
-		const { effect, site } = consequence;
-		const fault = describe(input, use, severity, outcomeOf(use, consequence, severity), effect === "unused");
-		yield effect === "throws" ? { ...fault, thrownAt: site.location } : fault;
-	}
-	for (const use of usage.uses) {
-		if (!use.isWrite || !usage.isLacking(use)) continue;
-		const [owner, story] = ownerOf(past, use);
-		const namesakes = usage.usesOf(owner, use.name);
-		const isPolyfill = namesakes.some(({ node }) => callOf(node));
-		if (
-			story.status !== "removed" ||
-			isPolyfill ||
-			usage.isOwnName(use) ||
-			!usage.reach.runs(use.node) ||
-			usesReplacement(input, story)
-		)
-			continue;
-		const fault = describe(input, use, "warning", "Assigning to it has no effect.", false);
-		// Renaming only the write would bring a wrapper to life that calls the old name.
-		const isReadToo = namesakes.some(({ isWrite }) => !isWrite);
-		yield isReadToo ? { ...fault, migration: undefined } : fault;
-	}
+function hasReasonToDoubt({ summary, target }: Reading, { access, owner, story }: Missing): boolean {
+	const isTestedOutOfSight = summary.lostTests.some(
+		(name) => name === access.name || story.replacements.includes(name),
+	);
+	// Whoever tests for a name that no pi has knows that it can be absent.
+	const isForAFork =
+		story.status === "unknown" &&
+		summary.accesses.some(
+			({ name, absence }) => name === access.name && absence?.outcomes.some(({ effect }) => effect === "tested"),
+		);
+	return access.absence?.receiver !== "pi" || isTestedOutOfSight || isForAFork || isGuessed(target.surface, owner);
 }
 
-function severityOf(input: SourceInput, use: Use, { effect, exposure }: Consequence): Severity | undefined {
-	const [owner, story] = ownerOf(input.past, use);
+function severityOf(reading: Reading, missing: Missing, { loss, fate }: Harm): Severity | undefined {
+	const { access, owner, story, usesReplacement } = missing;
 	const { status, member } = story;
-	const isExport = owner.startsWith("module:");
-	if (exposure === Exposure.Unreachable) return isExport && status === "removed" ? "note" : undefined;
-	if (effect === "throws") {
-		if (isUnusedForwarder(input, use)) return "note";
-		const severity = SEVERITY_BY_EXPOSURE[exposure];
-		// A name that no known pi has may be a fork's, behind a test that we cannot read.
-		const isInDoubt =
-			status === "unknown" && !isExport && !nearestMember(input, owner, use.name) && isConditional(use.node);
-		return severity === "error" && isInDoubt ? "warning" : severity;
+	if (fate === Fate.Unreached) return isModule(owner) && status === "removed" ? "note" : undefined;
+	if (loss === "throws") {
+		// A name that no pi has, in code for another world, is a fork's.
+		const isForAnotherHost =
+			(status === "unknown" && fate === Fate.Elsewhere) ||
+			(usesReplacement && (fate === Fate.Doubtful || fate === Fate.Elsewhere));
+		return isForAnotherHost ? "note" : severityBy(fate);
 	}
 	if (status === "unknown")
-		return effect === "leaks" && isExport ? "warning" : effect === "skips" && callOf(use.node) ? "note" : undefined;
+		return loss === "leaks" && isModule(owner) && fate > Fate.Avoided
+			? "warning"
+			: loss === "skips" && access.form.endsWith("call")
+				? "note"
+				: undefined;
 	// Code that reads an optional field copes with its absence.
 	if (status === "too-new" && member?.optional) return undefined;
-	if (exposure === Exposure.Recovered || effect === "falls-back" || effect === "unused") return "note";
-	if (effect === "skips" || effect === "defaults") {
+	if (fate === Fate.Avoided) return "note";
+	if (losesItsJob(reading, missing)) return usesReplacement ? "note" : severityBy(fate);
+	if (loss === "none") return "note";
+	if (loss === "skips" || loss === "defaults") {
 		// A test or a default for something too new is a deliberate choice. A bare `?.()` may be a lost feature.
-		const call = callOf(use.node);
 		const isDeliberate =
-			status === "too-new" ? effect === "defaults" || !call || !isOptional(call) : usesReplacement(input, story);
+			status === "too-new" ? loss === "defaults" || access.form !== "optional-call" : usesReplacement;
 		return isDeliberate ? "note" : "warning";
 	}
-	if (member?.optional && usesReplacement(input, story)) return "note";
-	if (effect === "gives-up") return handleOf(owner) ? "error" : "warning";
+	if (member?.optional && usesReplacement) return "note";
+	if (loss === "gives-up") return handleOf(owner) ? severityBy(fate) : "warning";
 	// An optional field of plain data could always be undefined.
-	const isRelied = status === "removed" && (!member?.optional || isKnownInFull(input.target.surface, owner));
-	return effect === "leaks" && (isExport || isRelied) ? "error" : "warning";
+	const isRelied = status === "removed" && (!member?.optional || isKnownInFull(reading.target.surface, owner));
+	return loss === "leaks" && (isModule(owner) || isRelied) ? severityBy(fate) : "warning";
 }
 
-/** A wrapper of pi's object passes on each method, whether or not anything asks for it. */
-function isUnusedForwarder({ usage }: SourceInput, { node, name }: Use): boolean {
-	const fn = enclosingFunction(node);
-	const entry = fn?.parent?.kind === "pair" ? fn.parent : fn;
-	return !!fn && entry?.parent?.kind === "object" && keyOf(entry) === name && !usage.flow.callers.has(fn);
-}
-
-function isConditional(node: Syntax): boolean {
-	return /^(if_statement|ternary_expression|switch_statement)$/.test(
-		node.closest((outer) => isFunction(outer) || /^(if_|ternary_|switch_s)/.test(outer.kind))?.kind ?? "",
+/** A provider that hands the whole context on to pi loses only what it wanted the field for. */
+function losesItsJob(reading: Reading, { access, owner }: Missing): boolean {
+	const isTheContext = ({ paths = [] }: Shape): boolean => reading.typesOf(paths).includes(owner);
+	return (
+		isEssential(owner, access.name) &&
+		!reading.summary.calls.some(({ args }) => args.some(({ shapes }) => shapes.some(isTheContext)))
 	);
 }
 
-/** An extension that also uses the successor is written for both kinds of pi. */
-function usesReplacement({ usage }: SourceInput, { replacements }: Story): boolean {
-	return replacements.some((replacement) => usage.mentions(replacement.split(".").at(-1) as string));
-}
+const OUTCOMES: Record<Loss, string> = {
+	throws: "Using it throws.",
+	"gives-up": "It is undefined, so comparing it never matches, and this handler always returns early.",
+	"never-matches": "It is undefined, so comparing it never matches.",
+	skips: "The code tests for it and has no fallback, so this feature silently does nothing.",
+	defaults: "A constant takes its place, so this feature silently does nothing.",
+	leaks: "It is undefined here.",
+	none: "Nothing on this pi depends on it.",
+};
 
-function outcomeOf({ node }: Use, { effect, exposure, site }: Consequence, severity: Severity): string {
-	const isDeliberate = severity === "note" && (effect === "skips" || effect === "defaults");
-	if (exposure === Exposure.Recovered || isDeliberate) return "This code is there for other releases.";
-	if (effect === "throws" && exposure === Exposure.Swallowed)
+function outcomeOf(reading: Reading, missing: Missing, { loss, fate, site }: Harm, severity: Severity): string {
+	if (severity === "note")
+		return fate === Fate.Unreached ? "It is not used as a value on this pi." : "This code is there for other releases.";
+	if (losesItsJob(reading, missing)) return "It is undefined, so the model never gets it.";
+	if (loss !== "throws") return OUTCOMES[loss];
+	if (fate === Fate.Swallowed)
 		return "Using it throws, and the error is swallowed, so this feature silently does nothing.";
-	const elsewhere = effect === "throws" && site.file === node.file && site.location.line !== node.location.line;
-	return elsewhere ? `Using it throws, on line ${site.location.line}.` : OUTCOMES[effect];
+	if (fate !== Fate.Certain) return "If this code runs with pi's object, it throws.";
+	const [read, use] = [reading.locationOf(missing.access.site), reading.locationOf(site)];
+	return use.file === read.file && use.line !== read.line ? `Using it throws, on line ${use.line}.` : OUTCOMES.throws;
 }
 
-function describe(input: SourceInput, use: Use, severity: Severity, outcome: string, isUnused: boolean): Fault {
-	const { name, node } = use;
-	const [owner, story] = ownerOf(input.past, use);
-	const isExport = owner.startsWith("module:");
+function describe(reading: Reading, { access, owner, story }: Missing, severity: Severity, outcome: string): Fault {
+	const { target } = reading;
+	const { name, form } = access;
 	const formerClass =
-		story.member?.to && `typeof ${story.member.to}` in input.target.history.types ? ` (${story.member.to})` : "";
-	const subject = isExport ? `${name} from ${owner.slice("module:".length)}` : displayName(owner, name) + formerClass;
+		story.member?.to && `typeof ${story.member.to}` in target.history.types ? ` (${story.member.to})` : "";
+	const subject = isModule(owner)
+		? `${name} from ${owner.slice("module:".length)}`
+		: displayName(owner, name) + formerClass;
 	return {
-		code: isExport ? "missing-export" : "missing-member",
+		code: isModule(owner) ? "missing-export" : "missing-member",
 		severity,
 		evidence: "static",
-		use: !node.kind.endsWith("_specifier") ? "runtime-call" : isUnused ? "import-type" : "import-value",
+		use: form === "import" ? "import-value" : form === "unused-import" ? "import-type" : "runtime-call",
 		symbol: name,
 		owner,
-		location: (keyNodeOf(node) ?? node.field("index") ?? node).location,
-		message: `${absenceOf(subject, story, input.target)}. ${outcome}`,
-		...adviceFor(input, owner, name, story),
-		migration: severity === "note" ? undefined : migrateName(input, use, owner, story),
+		...reading.placeOf(access.site),
+		message: `${absenceOf(subject, story, target)}. ${outcome}`,
+		...adviceFor(target, owner, name, story),
 	};
 }

@@ -1,55 +1,38 @@
 // What an extension loses on a host that implements only a part of pi's API.
-import { keyNodeOf, keyOf, type Syntax } from "../../analysis/syntax.ts";
-import { entriesOf } from "../../analysis/wiring/objects.ts";
-import { SUBSCRIBE } from "../../analysis/wiring/pi.ts";
 import type { Fault } from "../../model/finding.ts";
+import type { Profile } from "../../model/profile.ts";
+import type { SiteId } from "../../model/summary-ids.ts";
 import { own } from "../../model/surface.ts";
 import { displayName } from "../../pi/past.ts";
-import type { SourceInput } from "./input.ts";
+import type { Reading } from "./reading.ts";
 
-export function* unsupportedByHost({ usage, profile }: SourceInput): Iterable<Fault> {
+export function* unsupportedByHost(reading: Reading, profile?: Profile): Iterable<Fault> {
 	if (!profile) return;
-	const lost: [node: Syntax, symbol: string, message: string][] = [];
-	for (const { owners, name, node } of usage.uses) {
-		const api = displayName(owners[0] ?? "", name);
+	const { accesses, subscriptions, schemaKeywords } = reading.summary;
+	const lost: [site: SiteId, symbol: string, message: string][] = [];
+	const schemaParts = [...schemaKeywords];
+	for (const { receivers, name, site } of accesses) {
+		const [owner = ""] = reading.typesOf(receivers);
+		const api = displayName(owner, name);
 		const loss = own(profile.apis, api) ?? own(profile.apis, api.replace(/\w+$/, "*"));
-		if (loss) lost.push([keyNodeOf(node) ?? node, name, `${api} ${loss}`]);
+		if (loss) lost.push([site, name, `${api} ${loss}`]);
+		if (owner === "Type") schemaParts.push({ site, keyword: api });
 	}
-	for (const { name, node } of usage.callsOf(SUBSCRIBE).flatMap(({ args }) => usage.stringsOf(args[0]))) {
-		if (node && !profile.events.includes(name)) lost.push([node, name, `The event ${name} never fires`]);
-	}
-	for (const [node, name] of schemaParts(usage)) {
-		if (profile.unvalidatedSchemas.includes(name))
-			lost.push([node, name, `A tool schema that uses ${name} is not validated`]);
-	}
-	for (const [node, symbol, message] of lost.filter(([node]) => usage.reach.runs(node))) {
-		const advice = `Make sure that the extension is of use in ${profile.name} without it.`;
+	for (const { event, site } of subscriptions)
+		if (!profile.events.includes(event)) lost.push([site, event, `The event ${event} never fires`]);
+	for (const { site, keyword } of schemaParts)
+		if (profile.unvalidatedSchemas.includes(keyword))
+			lost.push([site, keyword, `A tool schema that uses ${keyword} is not validated`]);
+	for (const [site, symbol, message] of lost.filter(([site]) => reading.runs(site))) {
 		yield {
 			code: "unsupported-by-host",
 			severity: "warning",
 			evidence: "static",
 			use: "runtime-call",
 			symbol,
-			location: node.location,
+			...reading.placeOf(site),
 			message: `${message} in ${profile.name}.`,
-			advice,
+			advice: `Make sure that the extension is of use in ${profile.name} without it.`,
 		};
 	}
-}
-
-/** The TypeBox builders and JSON Schema keywords in the schemas of the extension's tools. */
-function schemaParts(usage: SourceInput["usage"]): [Syntax, string][] {
-	const schemas = usage.handedAs("ToolDefinition").flatMap(({ value }) => usage.valueAt(value, "parameters") ?? []);
-	if (schemas.length === 0) return [];
-	const objects = schemas
-		.flatMap((schema) => [schema, ...usage.flow.valuesOf(schema).flatMap(({ node }) => node ?? [])])
-		.flatMap((schema) => schema.findAll("object"));
-	return [
-		...usage.uses
-			.filter(({ owners }) => owners.includes("Type"))
-			.map(({ node, name }): [Syntax, string] => [node, `Type.${name}`]),
-		...objects
-			.flatMap((object) => entriesOf(usage.flow.make("object", object)))
-			.map((entry): [Syntax, string] => [entry, keyOf(entry) ?? ""]),
-	];
 }

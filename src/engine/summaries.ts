@@ -1,0 +1,91 @@
+// Keeps one summary for each entry, by the content of its files. The parser is loaded only when one has to be made.
+import type { Analysis } from "../analysis/summarise.ts";
+import { Reading } from "../checks/source/reading.ts";
+import { shippedHistory } from "../inputs/surface/target.ts";
+import { LimitExceeded } from "../model/errors.ts";
+import type { Summary } from "../model/summary.ts";
+import type { Past } from "../pi/past.ts";
+import { CacheEntry, digest } from "../platform/cache.ts";
+import { Disk } from "../platform/disk.ts";
+import { remember } from "../util/lists.ts";
+
+interface Kept {
+	summary: Summary;
+	/** Of the text of each of the summary's files. */
+	digests: string[];
+}
+
+/** The summaries that this process has made or read, so that one command never makes one twice. */
+const recent = new WeakMap<object, Map<string, Kept & { stamps: Disk["stamps"] }>>();
+
+/**
+ * Asks `question` of an entry's summary on each of `pasts`. A string says why the source cannot be analysed.
+ * `disk` is told of all that the summary rests on. `texts` stand in for the files at those paths.
+ */
+export async function readOn<T>(
+	{ disk, useCache, run = disk }: { disk: Disk; useCache: boolean; run?: object },
+	path: string,
+	pasts: Past[],
+	question: (reading: Reading) => T,
+	texts?: Map<string, string>,
+): Promise<T[] | string> {
+	try {
+		const entry = new CacheEntry<Kept>(["summary", path], useCache && !texts);
+		const ofRun = remember(recent, texts ?? run, () => new Map());
+		const kept = ofRun.get(path) ?? unchanged(entry, disk);
+		const own = new Disk();
+		let analysis = kept ? undefined : await analyse(own, path, texts);
+		for (let summary = kept?.summary ?? (analysis as Analysis).summary; ; summary = analysis.summary) {
+			const readings = pasts.map((past) => new Reading(summary, past));
+			const answers = readings.map(question);
+			const shallow = readings.flatMap((reading) => [...reading.shallow]);
+			if (shallow.length === 0) {
+				const result = !analysis
+					? kept
+					: useCache
+						? keep(entry, summary, own)
+						: { summary, digests: [], stamps: own.stamps };
+				ofRun.set(path, result);
+				disk.adopt(result.stamps);
+				return answers;
+			}
+			analysis ??= await analyse(own, path, texts);
+			analysis.deepen(shallow);
+		}
+	} catch (error) {
+		disk.watch(path);
+		return reasonFor(error);
+	}
+}
+
+async function analyse(disk: Disk, path: string, texts?: Map<string, string>): Promise<Analysis> {
+	return (await import("./analyse.ts")).analyse(disk, path, shippedHistory(), texts);
+}
+
+function unchanged(entry: CacheEntry<Kept>, disk: Disk): (Kept & { stamps: Disk["stamps"] }) | undefined {
+	const { value, stamps = {} } = entry.read() ?? {};
+	const isSame = value?.summary.files.every((file, index) => digest(disk.text(file)) === value.digests[index]);
+	return value && isSame
+		? {
+				...value,
+				stamps: { ...stamps, ...Object.fromEntries(value.summary.files.map((file) => [file, disk.watch(file)])) },
+			}
+		: undefined;
+}
+
+function keep(entry: CacheEntry<Kept>, summary: Summary, disk: Disk): Kept & { stamps: Disk["stamps"] } {
+	const stamps = { ...disk.stamps };
+	const value = { summary, digests: summary.files.map((file) => digest(disk.text(file))) };
+	// A file that was only touched, or installed again, keeps its summary.
+	disk.ignoreContents(/\.[cm]?[jt]sx?$/);
+	entry.write({ value, stamps: disk.stamps });
+	return { ...value, stamps };
+}
+
+function reasonFor(error: unknown): string {
+	if (error instanceof LimitExceeded) return error.message;
+	if (error instanceof RangeError) return "Its code is nested too deeply to analyse.";
+	return error instanceof Error && "syscall" in error
+		? `Its source cannot be read: ${error.message}`
+		: `The analysis crashed on it, which is a bug in the doctor: ${process.env.DEBUG_STACK ? (error as Error).stack : error}`;
+}

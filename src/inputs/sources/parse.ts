@@ -1,0 +1,60 @@
+// Parses one file, and refuses one that would take the parser down.
+import { spawnSync } from "node:child_process";
+import { parseSync, rawTransferSupported } from "oxc-parser";
+import { SourceFile } from "../../analysis/syntax/file.ts";
+import { LimitExceeded } from "../../model/errors.ts";
+
+/** The parser recurses on the native stack, which is full at some ten thousand levels. */
+const SAFE_DEPTH = 2000;
+
+export function parse(path: string, text: string): SourceFile {
+	const lang = /\.[cm]?ts$/.test(path) ? "ts" : path.endsWith(".tsx") ? "tsx" : "jsx";
+	if (depthBound(text) > SAFE_DEPTH && crashesTheParser(text, lang))
+		throw new LimitExceeded("Its code is nested more than 2000 levels deep.");
+	const options = { lang, sourceType: "unambiguous", preserveParens: false } as const;
+	let result: ReturnType<typeof parseSync>;
+	try {
+		result = parseSync(path, text, { ...options, rawTransfer: rawTransferSupported() });
+	} catch (error) {
+		// Raw transfer builds the tree by recursion, and a very long chain is too much for that.
+		if (!(error instanceof RangeError)) throw error;
+		result = parseSync(path, text, options);
+	}
+	const { program, errors } = result;
+	const hasGivenUp = program.body.length === 0 && errors.length > 0;
+	return new SourceFile(path, text, program, hasGivenUp ? (errors[0]?.labels[0]?.start ?? 0) : undefined);
+}
+
+/** More than the depth of the tree: the open brackets, and the tokens that are pending inside each. */
+function depthBound(text: string): number {
+	const starts: number[] = [];
+	let [depth, deepest, wasWord] = [0, 0, false];
+	for (let index = 0; index < text.length; index++) {
+		const code = text.charCodeAt(index);
+		const isWord = code > 127 || code === 95 || (code >= 48 && code <= 57) || ((code | 32) >= 97 && (code | 32) <= 122);
+		const startsToken = isWord ? !wasWord : code > 32;
+		wasWord = isWord;
+		if (!startsToken) continue;
+		const character = text[index];
+		if (character === "(" || character === "[" || character === "{") starts.push(++depth);
+		else if (character === ")" || character === "]" || character === "}") depth = starts.pop() ?? depth;
+		else depth++;
+		const mayEndStatement = character === ";" || (character === "}" && text[index + 1] === "\n");
+		if (character === "," || (mayEndStatement && !isBeforeElse(text, index + 1))) depth = starts.at(-1) ?? 0;
+		if (depth > deepest) deepest = depth;
+	}
+	return deepest;
+}
+
+function isBeforeElse(text: string, from: number): boolean {
+	let index = from;
+	while (text.charCodeAt(index) <= 32) index++;
+	return text.startsWith("else", index);
+}
+
+/** A full native stack ends the process, so a doubtful file is tried in another one first. */
+function crashesTheParser(text: string, lang: string): boolean {
+	const script = `import { readFileSync } from "node:fs"; import { parseSync } from ${JSON.stringify(import.meta.resolve("oxc-parser"))};
+		parseSync("file", readFileSync(0, "utf8"), { lang: "${lang}" });`;
+	return spawnSync(process.execPath, ["--input-type=module", "--eval", script], { input: text }).status !== 0;
+}

@@ -1,0 +1,47 @@
+// What an extension passes to pi, as a summary holds it.
+import type { PathId, SiteId } from "./summary-ids.ts";
+
+/** One thing that an expression can be, as far as it is written out nearby. */
+export interface Shape {
+	kind: "undefined" | "null" | "boolean" | "number" | "string" | "list" | "object" | "function" | "pi" | "unknown";
+	/** Of a literal. */
+	value?: string | number | boolean;
+	/** Of a list. */
+	elements?: Shape[];
+	/** Of an object. */
+	keys?: string[];
+	/** The object can have more keys than these. */
+	isOpen?: true;
+	/** Of a value of pi's. */
+	paths?: PathId[];
+}
+
+/** A call of one of pi's functions or constructors. */
+export interface Call {
+	site: SiteId;
+	callee: PathId;
+	/** Up to the first spread. */
+	args: Argument[];
+	hasSpread?: true;
+}
+
+export interface Argument {
+	site: SiteId;
+	shapes: Shape[];
+}
+
+/** An object or function of the extension's that pi receives. Those inside it are listed too. */
+export interface Handover {
+	site: SiteId;
+	as: PathId;
+	kind: "object" | "instance" | "function";
+	isAsync?: true;
+	/** Written out, or assigned later. */
+	entries: (Argument & { key: string })[];
+	/** The keys of what arrives with it, as by a spread. */
+	otherKeys: string[];
+	/** It can have keys that are listed nowhere here. */
+	isOpen?: true;
+	/** What a function returns. Running off its end counts as `undefined`. */
+	results: Argument[];
+}
