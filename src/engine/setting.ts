@@ -11,6 +11,7 @@ import { FIRST_PI_WITH_TRUST, type Host, OH_MY_PI, OLDEST_LOADABLE_PI, type Trus
 import type { Workspace } from "../platform/cached.ts";
 import { Disk } from "../platform/disk.ts";
 import { upwards } from "../platform/files.ts";
+import { NAME } from "../platform/self.ts";
 import type { CheckOptions } from "./options.ts";
 
 export interface SettingOptions extends CheckOptions {
@@ -147,6 +148,6 @@ export function whyNotRun(host: Host): Obstacle | undefined {
 function tooOld({ path, version }: Host): Obstacle {
 	return {
 		message: `${path} is pi ${version}, and the oldest that can be loaded is ${OLDEST_LOADABLE_PI}.`,
-		advice: "Upgrade pi, or pass `--pi latest` to see what an upgrade would break.",
+		advice: `Run \`${NAME} upgrade\` to move to a pi that works, or \`${NAME} compare latest\` to see what would break.`,
 	};
 }
