@@ -57,7 +57,7 @@ for (const [release, proxyFrom] of [
 	});
 }
 
-test("in a terminal, an extension finds the terminal that pi has", {
+test("in a terminal, an extension finds the terminal that pi has, and may ask a question there", {
 	skip: !!spawnSync("tmux", ["-V"]).error,
 }, async (t) => {
 	const box = new Sandbox({
@@ -69,15 +69,19 @@ test("in a terminal, an extension finds the terminal that pi has", {
 			`if (!fs.existsSync("orphan")) execSync("sleep 300 > /dev/null 2>&1 & echo $! > orphan");`,
 			NODE,
 		),
+		"~/.pi/agent/extensions/c.ts": extension(
+			'if (process.stdin.isTTY) return new Promise((resolve) => process.stdin.once("data", resolve));',
+		),
 	});
 	const tmux = (...args) => spawnSync("tmux", ["-S", join(box.root, "tmux"), ...args], { cwd: box.cwd, env: box.env });
-	const script = '"$0" "$1"; pi --help; touch done; read _';
+	const script = '"$0" "$1"; echo $? > exit; pi -ne -e ~/.pi/agent/extensions/a.ts --help; touch done; read _';
 	tmux("new-session", "-d", "-x", "91", "-y", "33", "sh", "-c", script, process.execPath, BIN);
 	t.after(() => tmux("kill-server"));
 	await until(() => existsSync(box.path("done")));
 	const [inProbe, inPi] = seenIn(box);
 	assert.deepEqual(inPi, [true, true, true, 91, true, "function", "33 91\n"]);
 	assert.deepEqual(inProbe, inPi);
+	assert.equal(box.read("exit"), "0\n");
 	assert.equal(isRunning(box.read("orphan").trim()), false);
 });
 

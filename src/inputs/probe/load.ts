@@ -5,6 +5,16 @@ import { type Probe, ProbeEnded } from "./probe.ts";
 import type { LoadRequest } from "./protocol.ts";
 
 export async function loadInProbe(request: LoadRequest, nextProbe: () => Probe): Promise<Load[]> {
+	const readers = new Set<string>();
+	const loads = await loadAll(request, nextProbe, readers);
+	// A question at the terminal gets an answer in pi and none here, so such an extension is judged as in print mode.
+	const paths = loads.filter(({ path, failure }) => failure && readers.has(path)).map(({ path }) => path);
+	const retried = await loadAll({ ...request, paths, isHeadless: true }, nextProbe, readers);
+	return loads.map((load) => retried.find(({ path }) => path === load.path) ?? load);
+}
+
+/** `readers` gains each extension that listens to the keyboard. */
+async function loadAll(request: LoadRequest, nextProbe: () => Probe, readers: Set<string>): Promise<Load[]> {
 	const loads = new Map<string, Load>();
 	// A failure outside the factory can be heard of before its load is.
 	const strays = new Map<string, Failure>();
@@ -14,6 +24,7 @@ export async function loadInProbe(request: LoadRequest, nextProbe: () => Probe):
 		try {
 			await probe.ask("load", { ...request, paths }, (message) => {
 				if (message.event === "loading") current = { path: message.path, since: performance.now() };
+				if (message.event === "wants-keys" && current) readers.add(current.path);
 				if (message.event === "loaded") loads.set(message.load.path, message.load);
 				if (message.event === "failed" && !strays.has(message.path)) strays.set(message.path, message.failure);
 				// The probe times out by itself unless an extension blocks it.

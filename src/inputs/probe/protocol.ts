@@ -41,6 +41,8 @@ export interface LoadRequest {
 	cwd: string;
 	scratch: string;
 	seconds: number;
+	/** Shows the extensions no terminal, even where there is one. */
+	isHeadless?: boolean;
 }
 
 export interface InspectRequest {
@@ -63,6 +65,7 @@ export type Message =
 	| { event: "loading"; path: string }
 	| { event: "loaded"; load: Load }
 	| { event: "failed"; path: string; failure: Failure }
+	| { event: "wants-keys" }
 	| { event: "spawned"; pid: number }
 	| { event: "done"; result: unknown }
 	| { event: "error"; message: string };

@@ -12,7 +12,7 @@ async function perform(pi: Pi, command: Command): Promise<unknown> {
 	if (command.task === "inspect") return (await import("./inspect.ts")).inspect(pi, command.request);
 	trackChildren();
 	leaveWhenUnwanted();
-	if (lifeline.terminal) (await import("./terminal.ts")).imitate(lifeline.terminal);
+	if (lifeline.terminal && !command.request.isHeadless) (await import("./terminal.ts")).imitate(lifeline.terminal);
 	return load(pi, command.request);
 }
 

@@ -2,6 +2,7 @@
 import { syncBuiltinESMExports } from "node:module";
 import tty from "node:tty";
 import type { Terminal } from "../protocol.ts";
+import { send } from "./channel.ts";
 
 const DRAWING = [
 	"getColorDepth",
@@ -26,6 +27,7 @@ export function imitate({ descriptors, columns, rows }: Terminal): void {
 		if (descriptors.includes(descriptor))
 			Object.assign(stream, { isTTY: true }, descriptor === 0 ? keyboard : { ...drawing, columns, rows });
 	}
+	process.stdin.on("newListener", (name) => ["data", "readable"].includes(name) && send({ event: "wants-keys" }));
 	const { isatty } = tty;
 	tty.isatty = (descriptor) => descriptors.includes(descriptor) || isatty(descriptor);
 	syncBuiltinESMExports();
