@@ -25,7 +25,7 @@ export interface Host {
 	/** `.pi`, or a fork's own folder name. */
 	configDir: string;
 	nodeRange?: string;
-	/** The Node, or Bun, that pi's launcher runs the script with. Absent where that is the doctor's own. */
+	/** The Node, or Bun, that pi's launcher runs the script with. Without a launcher, it is the doctor's own. */
 	runtime?: Runtime;
 	/** The variables that pi's launcher sets. They can hold secrets, and a map stays out of any JSON. */
 	variables?: Map<string, string>;
