@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { codesOf, extension, PI, piFolder, Sandbox, SHARED_CACHE } from "../support/sandbox.ts";
+import { command } from "../support/source.ts";
 
 const OLD = await piFolder("0.74.0");
 await piFolder("0.79.10");
@@ -68,4 +69,22 @@ test("a failure that the installed pi shows too is not blamed on a downloaded on
 		env: { TOKEN: "1", XDG_CACHE_HOME: SHARED_CACHE },
 	});
 	assert.deepEqual([exit, codes, report.extensions[0].verdict], [2, ["warning load-failed"], "unchecked"]);
+});
+
+test("a new warning makes a move risky, and a failure that a missing key could explain breaks nothing", async () => {
+	const sandbox = new Sandbox({
+		"swallows.ts": command(
+			"try { AuthStorage.create(); } catch {}",
+			'import { AuthStorage } from "@earendil-works/pi-coding-agent";',
+		),
+		"keyed.ts": extension('if (!process.env.TOKEN) throw new Error("no token");'),
+	});
+	const args = ["compare", PI, ".", "--pi", OLD];
+	const { exit, report } = await sandbox.json(args);
+	assert.deepEqual(
+		[exit, report.comparison.verdict, codesOf(report.comparison.introduced), report.skipped.map(({ check }) => check)],
+		[0, "risky", ["warning missing-export AuthStorage"], ["keyed"]],
+	);
+	const strict = await sandbox.run([...args, "--static", "--fail-on", "warning"]);
+	assert.deepEqual([strict.exit, /^✖ Risky to upgrade from pi 0.74.0/.test(strict.stdout)], [1, true]);
 });

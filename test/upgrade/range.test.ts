@@ -58,3 +58,25 @@ test("support can have a hole", async () => {
 	const [{ piRange }] = (await sandbox.json(["range", "a.ts", "--static"])).report.ranges;
 	assert.match(piRange, /^>=0\.74\.0 <=0\.79\.0 \|\| >=0\.79\.6 <=/);
 });
+
+test("gives the range of the whole set-up, holds it against peerDependencies, and stores an open end", async () => {
+	const sandbox = new Sandbox({
+		"package.json": { name: "both", pi: { extensions: ["a.ts", "b.ts"] }, peerDependencies: { [AGENT]: "<0.80.0" } },
+		"a.ts": command("ctx.isProjectTrusted();"),
+		"b.ts": command("AuthStorage.create();", `import { AuthStorage } from "${AGENT}";`),
+		"contracts.json": contract(">=0.74.0"),
+	});
+	const { report } = await sandbox.json(["range", ".", "--static", "--write"]);
+	assert.equal(report.setUpRange, ">=0.79.1 <=0.80.7");
+	assert.deepEqual(report.peerRanges, [
+		{
+			package: "both",
+			peer: AGENT,
+			declared: "<0.80.0",
+			allowedButBroken: ">=0.74.0 <=0.79.0",
+			workingButExcluded: ">=0.80.2 <=0.80.7",
+			suggested: ">=0.79.1 <=0.80.7",
+		},
+	]);
+	assert.equal(sandbox.read("contracts.json"), contract(">=0.79.1"));
+});
