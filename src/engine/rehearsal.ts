@@ -2,7 +2,8 @@
 import { dirname } from "node:path";
 import type { Player } from "../inputs/rehearsal/protocol.ts";
 import type { Rehearsal } from "../inputs/rehearsal/rehearse.ts";
-import { type Examined, enabledPaths, hasLoaded } from "../model/extension.ts";
+import { splitCapability } from "../model/contract.ts";
+import { type Examined, hasLoaded } from "../model/extension.ts";
 import { directCommand } from "../model/host.ts";
 import type { Skipped } from "../model/report.ts";
 import type { Mode } from "../model/session.ts";
@@ -80,9 +81,14 @@ function thoseThatStartTogether(extensions: Examined[], skip: (reason: string) =
 }
 
 function playersOf({ workspace: { disk } }: Setting, extension: Examined): Player[] {
-	return enabledPaths(extension).map((path) => {
+	return (extension.loads ?? []).map(({ path, registrations }) => {
+		const providers = registrations.map(splitCapability).flatMap(([kind, name]) => (kind === "provider" ? name : []));
 		const real = disk.real(path);
-		return { path, folder: disk.real(extension.package?.root ?? (disk.isFolder(real) ? real : dirname(real))) };
+		return {
+			path,
+			providers,
+			folder: disk.real(extension.package?.root ?? (disk.isFolder(real) ? real : dirname(real))),
+		};
 	});
 }
 

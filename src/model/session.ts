@@ -27,6 +27,7 @@ export interface Handle {
 }
 
 export interface Thrown {
+	/** Empty where only the message is known. */
 	name: string;
 	message: string;
 	/** Node's code, such as `ENOENT`. */
@@ -37,8 +38,10 @@ export interface Thrown {
 export type Mishap =
 	/** pi caught it. `part` names the function where a capability has several, such as `renderResult`. */
 	| { kind: "threw"; error: Thrown; part?: string }
-	/** pi would not do what it asked, such as send a message. */
+	/** pi would not do what it asked, such as send a message, or take what it returned. */
 	| { kind: "refused"; error: Thrown }
+	/** A prompt that works without it ended in this error. */
+	| { kind: "failed-prompt"; error: Thrown }
 	| { kind: "crashed"; error: Thrown }
 	/** `stack` leads to where the component came from. */
 	| { kind: "too-wide"; width: number; columns: number; endsPi: boolean; stack?: string }

@@ -1,6 +1,7 @@
 // What one load shows besides a failure.
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { MODEL } from "../support/provider.ts";
 import { extension, piFolder, Sandbox } from "../support/sandbox.ts";
 
 const tool = (name, parameters, execute = "execute: async () => ({ content: [], details: {} })") =>
@@ -8,15 +9,6 @@ const tool = (name, parameters, execute = "execute: async () => ({ content: [], 
 		`pi.registerTool({ name: "${name}", label: "", description: "", promptSnippet: "", parameters: ${JSON.stringify(parameters)}, ${execute} });`,
 	);
 const withProperty = (schema) => ({ type: "object", properties: { a: schema } });
-const MODEL = {
-	id: "m",
-	name: "M",
-	reasoning: false,
-	input: ["text"],
-	contextWindow: 9,
-	maxTokens: 9,
-	cost: { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 },
-};
 const provider = (name, api, rest = "") =>
 	extension(
 		`pi.registerProvider("${name}", { baseUrl: "http://127.0.0.1:0", apiKey: "x", api: "${api}", models: [${JSON.stringify(MODEL)}], ${rest} });`,

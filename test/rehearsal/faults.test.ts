@@ -1,6 +1,7 @@
 // What a rehearsal finds. Each test is four or more starts of pi, so each holds many extensions.
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { MODEL } from "../support/provider.ts";
 import { assertValidReport } from "../support/report-schema.ts";
 import { extension, piFolder, Sandbox } from "../support/sandbox.ts";
 
@@ -29,6 +30,9 @@ test("it reports programming errors at their line, with their steps, and passes 
 		),
 		"handler.ts": extension('pi.on("tool_result", () => {\n throw new Error("no disk"); });'),
 		"payload.ts": extension('pi.on("before_provider_request", ({ payload }) => ({ ...payload, tools: [] }));'),
+		"provider.ts": extension(
+			`pi.registerProvider("p", { baseUrl: "http://127.0.0.1:0", apiKey: "x", api: "p", models: [${JSON.stringify(MODEL)}], streamSimple: () => missing() });`,
+		),
 		"server.ts": extension(
 			'pi.on("session_start", () => {\n createServer().listen(0, "127.0.0.1"); });',
 			'import { createServer } from "node:net";',
@@ -67,6 +71,7 @@ test("it reports programming errors at their line, with their steps, and passes 
 		"dialog error handler-threw command:menu @4",
 		"handler error handler-threw tool_result @4",
 		"payload error request-damaged before_provider_request @3",
+		"provider error handler-threw provider:p @3",
 		"server warning never-exits @4",
 		"shortcut error handler-threw shortcut:ctrl+alt+j @3",
 		"tools error handler-threw tool:choose @3",

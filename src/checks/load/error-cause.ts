@@ -17,13 +17,13 @@ const CAUSES: [ErrorCause, RegExp][] = [
 	["stale", /\bctx is stale\b/],
 	[
 		"bug",
-		/^ReferenceError|is not a (function|constructor)|Assignment to constant|only a getter|read ?only property|Maximum call stack|^RangeError.*Invalid (count|array length)|Unknown theme (background )?color|ERR_PACKAGE_PATH_NOT_EXPORTED/,
+		/^ReferenceError|^ : \S+ is not defined|is not a (function|constructor)|Assignment to constant|only a getter|read ?only property|Maximum call stack|^RangeError.*Invalid (count|array length)|Unknown theme (background )?color|ERR_PACKAGE_PATH_NOT_EXPORTED/,
 	],
 	[
 		"bad-value",
-		/^TypeError.*(Cannot (read|set|destructure|convert undefined|use 'in')|is not (async )?iterable|is not an object|ERR_INVALID_ARG_TYPE)/,
+		/Cannot ((read|set|destructure) propert|convert undefined|use 'in')|is not (async )?iterable|is not an object \(evaluating|ERR_INVALID_ARG_TYPE/,
 	],
-	["surroundings", /^\w+ (E[A-Z_]+|UND_ERR\w+|\w*MODULE_NOT_FOUND):|fetch failed|Cannot find (module|package)/],
+	["surroundings", /^\w* (E[A-Z_]+|UND_ERR\w+|\w*MODULE_NOT_FOUND):|fetch failed|Cannot find (module|package)/],
 	[
 		"surroundings",
 		/\bE(NOENT|ROFS|ACCES|PERM|CONN\w+)\b|(\b|_)(key|token|credentials?|log ?in|logged|auth\w*|config\w*|environment|network|connect\w*|install\w*|not found|not set|repository)\b/i,

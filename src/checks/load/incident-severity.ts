@@ -13,6 +13,8 @@ export function severityOf(incident: Incident): Severity | undefined {
 			return severityOfError(incident);
 		case "refused":
 			return causeOf(incident.error) === "surroundings" ? undefined : "warning";
+		case "failed-prompt":
+			return ["bug", "bad-value"].includes(causeOf(incident.error)) ? "error" : undefined;
 		case "too-wide":
 			if (incident.input === "invented") return undefined;
 			return incident.endsPi && incident.width > USUAL_COLUMNS ? "error" : "warning";

@@ -11,6 +11,13 @@ import { severityOf } from "./incident-severity.ts";
 import { bySeverity, type Sighting } from "./same-cause.ts";
 import { ownPlaceIn, placesIn } from "./stack.ts";
 
+const VERBS = {
+	threw: "threw",
+	crashed: "took pi down",
+	refused: "was refused by pi",
+	"failed-prompt": "made the prompt fail",
+};
+
 /** One for each cause, from the incident that shows it at its worst. */
 export function sightingsOf(extension: Examined): Sighting[] {
 	const all = extension.incidents.flatMap((incident) => sightingOf(extension, incident) ?? []);
@@ -68,8 +75,9 @@ function wordingOf(incident: Incident): Pick<Fault, "code" | "message" | "advice
 	switch (incident.kind) {
 		case "threw":
 		case "crashed":
+		case "failed-prompt":
 		case "refused": {
-			const verb = { threw: "threw", crashed: "took pi down", refused: "asked for what pi refused" }[incident.kind];
+			const verb = VERBS[incident.kind];
 			if (causeOf(incident.error) === "stale")
 				return {
 					code: "stale-context",

@@ -11,6 +11,8 @@ export interface Player {
 	path: string;
 	/** The real folder of its code, to recognise it in a stack. */
 	folder: string;
+	/** The providers that its factory registers. */
+	providers: string[];
 }
 
 export interface Plan {

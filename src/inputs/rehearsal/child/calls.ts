@@ -22,6 +22,7 @@ export async function callSteps(stage: Stage): Promise<Step[]> {
 		for (const { definition } of extension.tools.values()) series.push(toolSteps(stage, path, definition));
 		if (stage.isTui) series.push(...screenSteps(stage, extension, path).map((step) => [step]));
 	}
+	if (stage.plan.mode === "rpc") series.push(...providerSteps(stage).map((step) => [step]));
 	// Where time runs out, the modes have begun at different ends.
 	if (stage.plan.mode !== "narrow") series.reverse();
 	const rounds = Math.max(0, ...series.map((steps) => steps.length));
@@ -82,6 +83,23 @@ function toolSteps(stage: Stage, path: string, { name, parameters }: Tool): Step
 			input: isSparse ? "unusual" : undefined,
 			run: () => stage.turn([{ name, args }]),
 		}));
+}
+
+/** pi selects only a model that needs no login. Its request then finds no network, unless it fails sooner. */
+function providerSteps(stage: Stage): Step[] {
+	const { modelRegistry } = stage.session.extensionRunner.createContext();
+	return stage.plan.players.flatMap(({ path, providers }) =>
+		providers.flatMap((name) => {
+			const model = modelRegistry.getAll().find(({ provider }) => provider === name);
+			const target = { path, capability: `provider:${name}` };
+			if (!model || !modelRegistry.hasConfiguredAuth(model)) return [];
+			const run = async (): Promise<void> => {
+				await stage.session.setModel(model);
+				await stage.answerFor(target, stage.session.prompt("Hello."));
+			};
+			return { name: `send a prompt to a model of ${name}`, target, run };
+		}),
+	);
 }
 
 /** Shortcuts and renderers exist only in the TUI. */

@@ -38,15 +38,18 @@ export class Instruments {
 		return new Proxy(extension, { get: (target, key) => (key === "handlers" ? handlers : Reflect.get(target, key)) });
 	}
 
-	/** What pi refuses to do for an extension, it reports here and does not throw. */
+	/** pi reports here what it refuses to do for an extension, and a handler's result that it cannot use. */
 	watchRefusals(runner: Runner): void {
 		const { emitError } = runner;
 		runner.emitError = (refusal) => {
-			const culprit = this.witness.owner.getStore();
-			if (culprit && refusal.extensionPath === "<runtime>") {
-				const error = { name: "Error", message: refusal.error, stack: refusal.stack };
-				this.witness.report(culprit, { kind: "refused", error });
-			}
+			const { extensionPath, event, error: message, stack } = refusal;
+			const path = this.witness.entryIn(extensionPath);
+			const culprit =
+				extensionPath === "<runtime>" ? this.witness.owner.getStore() : path && { path, capability: `event:${event}` };
+			// The rehearsal runs without pi's built-in extension for MCP servers.
+			const isNews = !this.witness.thrown.has(message) && event !== "register_mcp_server";
+			if (culprit && isNews)
+				this.witness.report(culprit, { kind: "refused", error: { name: "Error", message, stack } });
 			emitError.call(runner, refusal);
 		};
 	}

@@ -5,34 +5,36 @@ import type { Stage } from "./stage.ts";
 import type { Step } from "./step.ts";
 
 /** The events whose handlers can change a request, latest first. */
-const SHAPING = ["before_provider_request", "context_with_system", "context", "before_agent_start"];
+const SHAPING = ["before_provider_request", "context_with_system", "context", "before_agent_start", "input"];
 /** A shorter line could be in any prompt. */
 const TELLING_LENGTH = 30;
 
 export function requestSteps(stage: Stage): Step[] {
 	let plain: Request | undefined;
-	const requestWith = async (audible: string[]): Promise<Request | undefined> => {
+	const promptWith = (audible: string[]): Promise<void> => {
 		stage.instruments.audible = audible;
-		await stage.turn();
-		return stage.model.requests[0];
+		return stage.turn();
+	};
+	const withoutHandlers: Step = {
+		name: "send a prompt without the extensions",
+		run: async () => {
+			await promptWith([]);
+			[plain] = stage.model.requests;
+		},
 	};
 	const comparisons = stage.players().flatMap(([{ handlers }, path]): Step[] => {
-		const event = SHAPING.find((name) => handlers.has(name));
+		const events = SHAPING.filter((name) => handlers.has(name));
+		const culprit = { path, capability: `event:${events[0]}` };
 		const run = async (): Promise<void> => {
-			const request = await requestWith([path]);
-			const mishap = plain && request && lossIn(request, plain, stage.session.getActiveToolNames());
-			if (mishap) stage.witness.report({ path, capability: `event:${event}` }, mishap);
+			if (!plain) return;
+			await stage.answerFor(culprit, promptWith([path]));
+			const [request] = stage.model.requests;
+			const mishap = request && lossIn(request, plain, stage.session.getActiveToolNames());
+			if (mishap) stage.witness.report(culprit, mishap);
 		};
-		return event
-			? [{ name: `send a prompt${stage.plan.players.length > 1 ? ` with only ${path}` : " with it"}`, run }]
-			: [];
+		return events.length > 0 ? [{ name: "send a prompt with only this extension", run }] : [];
 	});
-	const withoutHandlers = async (): Promise<void> => {
-		plain = await requestWith([]);
-	};
-	return comparisons.length > 0
-		? [{ name: "send a prompt without extensions", run: withoutHandlers }, ...comparisons]
-		: [];
+	return comparisons.length > 0 ? [withoutHandlers, ...comparisons] : [];
 }
 
 /** Switching tools off is a choice, and so is taking out some of them. */

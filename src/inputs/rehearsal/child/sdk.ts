@@ -26,7 +26,7 @@ export interface Runner {
 	extensions: LiveExtension[];
 	bindCore: AnyFunction;
 	emitError(error: { extensionPath: string; event: string; error: string; stack?: string }): void;
-	createContext(): object;
+	createContext(): { modelRegistry: { getAll(): { provider: string }[]; hasConfiguredAuth(model: object): boolean } };
 	getRegisteredCommands(): { name: string; invocationName: string; handler: AnyFunction }[];
 	emitUserBash(event: object): Promise<unknown>;
 }
@@ -46,6 +46,7 @@ export interface Bindings {
 export interface Session {
 	extensionRunner: Runner;
 	isStreaming: boolean;
+	messages: { errorMessage?: string }[];
 	model?: { provider: string; id: string };
 	bindExtensions(bindings: Bindings): Promise<void>;
 	prompt(text: string, options?: object): Promise<void>;

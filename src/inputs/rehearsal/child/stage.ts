@@ -1,5 +1,6 @@
 // The running pi as the conductor sees it: its current session, with every extension under watch.
 import { setTimeout as sleep } from "node:timers/promises";
+import type { Culprit } from "../../../model/session.ts";
 import { isInside } from "../../../platform/files.ts";
 import { Handles } from "../../live/handles.ts";
 import { type Plan, SCRIPTED } from "../protocol.ts";
@@ -8,7 +9,7 @@ import { Instruments } from "./instrument.ts";
 import { ScriptedModel, type ToolCall } from "./model.ts";
 import type { Bindings, LiveExtension, Runner, Sdk, Session } from "./sdk.ts";
 import { drawn, User } from "./user.ts";
-import { send, Witness } from "./witness.ts";
+import { send, thrownOf, Witness } from "./witness.ts";
 
 /** The model calls our own tool, because an extension may have replaced any built-in one. */
 export const OWN_TOOL = "doctor_ping";
@@ -91,6 +92,17 @@ export class Stage {
 		if (inactive.length > 0) session.setActiveToolsByName([...active, ...inactive]);
 		this.model.script(calls);
 		await session.prompt("Hello.");
+	}
+
+	/** Charges to `culprit` a prompt that ends in an error, where none of its functions was seen to throw it. */
+	async answerFor(culprit: Culprit, prompting: Promise<void>): Promise<void> {
+		const failure = await prompting.then(
+			() => this.session.messages.at(-1)?.errorMessage,
+			(error: unknown) => error,
+		);
+		const error = thrownOf(failure);
+		if (failure && !this.witness.thrown.has(error.message))
+			this.witness.report(culprit, { kind: "failed-prompt", error });
 	}
 
 	selectModel(id: string): Promise<void> {

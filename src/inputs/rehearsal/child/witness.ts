@@ -18,7 +18,7 @@ export function send(message: Message): void {
 }
 
 export function thrownOf(value: unknown): Thrown {
-	const { name = "Error", message = value, code, stack, cause } = Object(value);
+	const { name = "", message = value, code, stack, cause } = Object(value);
 	const text = (field: unknown): string | undefined => (typeof field === "string" ? field.slice(0, 8000) : undefined);
 	return {
 		name: String(name),
@@ -33,6 +33,8 @@ export class Witness {
 	readonly owner = new AsyncLocalStorage<Culprit>();
 	/** The calls that have not returned. */
 	readonly running = new Set<Culprit>();
+	/** The messages of the errors that calls have thrown. */
+	readonly thrown = new Set<string>();
 	/** What the current step calls. */
 	target?: Culprit;
 	input?: Incident["input"];
@@ -83,6 +85,7 @@ export class Witness {
 			const rethrow = (error: unknown): never => {
 				witness.running.delete(call);
 				if (error instanceof Object && !witness.throwers.has(error)) witness.throwers.set(error, culprit);
+				witness.thrown.add(String(Object(error).message ?? error));
 				onThrow?.(thrownOf(error), call, args);
 				throw error;
 			};
