@@ -1,10 +1,10 @@
 // `--exercise`: takes the extensions through real sessions, and adds what went wrong there.
 import { dirname } from "node:path";
+import { filesOf } from "../inputs/host/describe.ts";
 import type { Player } from "../inputs/rehearsal/protocol.ts";
 import type { Rehearsal } from "../inputs/rehearsal/rehearse.ts";
 import { splitCapability } from "../model/contract.ts";
 import { type Examined, hasLoaded } from "../model/extension.ts";
-import { directCommand } from "../model/host.ts";
 import type { Skipped } from "../model/report.ts";
 import type { Mode } from "../model/session.ts";
 import { oneLine, shorten } from "../util/text.ts";
@@ -39,7 +39,7 @@ export async function addExercise(
 	const modes: Mode[] = [...(host.script ? (["tui", "narrow"] as const) : []), "rpc", "print"];
 	const players = cast.flatMap((extension) => playersOf(setting, extension));
 	const seconds = options.timeout ?? DEFAULT_TIMEOUT;
-	const readable = [host.script ? host.path : dirname(host.path), ...directCommand(host), ...readableFor(cast)];
+	const readable = [...filesOf(host), ...readableFor(cast)];
 	const venue = {
 		host,
 		sandbox: obstacle ? undefined : { readable, hidden: [agentDir] },

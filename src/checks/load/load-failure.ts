@@ -34,7 +34,10 @@ const KINDS: Record<Failure["kind"], [Code, lead: string, advice: string]> = {
 
 export function* loadFailure({ extensions }: SetUp): Iterable<Charged> {
 	for (const extension of extensions) {
-		const unexplained = new Set(extension.sources.flatMap((source) => source.faults));
+		const hasFailed = !!extension.loads?.some(({ failure }) => failure);
+		// pi's own error says better why the source makes no sense.
+		const isEcho = ({ code }: Fault): boolean => hasFailed && code === "source-not-analysed";
+		const unexplained = new Set(extension.sources.flatMap(({ faults }) => faults).filter((fault) => !isEcho(fault)));
 		const suspects = [...unexplained].filter(isError);
 		for (const { path, failure } of extension.loads ?? []) {
 			if (!failure) continue;

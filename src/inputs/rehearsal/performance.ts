@@ -7,7 +7,7 @@ import { PATIENCE_SECONDS } from "../../model/session.ts";
 import { atTheLatestOnExit, killTree, OWN_GROUP, withScratchFolder } from "../../platform/cleanup.ts";
 import { type Confinement, openSandbox } from "../../platform/sandbox.ts";
 import { CHANNEL } from "../probe/protocol.ts";
-import { type Message, type Plan, START } from "./protocol.ts";
+import type { Message, Plan } from "./protocol.ts";
 import { copyCompiledCode, setScene } from "./scenery.ts";
 
 /** The conductor limits each step itself, unless an extension blocks the process. */
@@ -53,7 +53,7 @@ export function perform({ host, sandbox, seconds, loadScratch, onStep }: Venue, 
 			result.messages.push(message);
 			if (message.event === "stuck") stop();
 			if (message.event === "quitting" && plan.mode === "rpc") child.stdin?.end();
-			if (message.event !== "step" || message.name === START) return;
+			if (message.event !== "step") return;
 			onStep(message.name);
 			clearTimeout(watchdog);
 			watchdog = setTimeout(stop, SILENCE_SECONDS * 1000);

@@ -29,7 +29,7 @@ export interface Plan {
 }
 
 export type Message =
-	| { event: "step"; name: string; target?: Culprit }
+	| { event: "step"; name: string; target?: Required<Culprit>; isCall?: boolean }
 	| { event: "incident"; incident: Incident }
 	/** `unfinished` was still running when its time was up, and `untried` never came to its turn. */
 	| { event: "capability"; state: "registered" | "ran" | "unfinished" | "untried"; of: Required<Culprit> }

@@ -24,24 +24,22 @@ export async function rehearse(venue: Venue, first: Plan): Promise<Rehearsal> {
 		const crasher = incidents.findLast(endsPi)?.path;
 		if (!crasher && ofKind(performance, "quitting").length > 0) break;
 
-		const { name: step = START, target } = steps.at(-1) ?? {};
-		const culprit = crasher ?? ofKind(performance, "stuck")[0]?.path ?? target?.path ?? namedIn(performance, plan);
-		const canGoOn = starts < MOST_STARTS && !!culprit;
+		const { name: step = START, target, isCall } = steps.at(-1) ?? {};
+		const [stuck] = ofKind(performance, "stuck");
+		const culprit = crasher ?? stuck?.path ?? target?.path ?? namedIn(performance, plan);
 		// A call that ends pi is left behind. Anything else would end the next pi too.
-		const leaving = plan.players.filter(({ path }) => !canGoOn || (path === culprit && path !== target?.path));
-		result.cutShort.push(
-			...leaving.map(({ path }) => ({
-				path,
-				step,
-				isExplained: result.incidents.some((incident) => incident.path === path && endsPi(incident)),
-			})),
-		);
-		if (target?.capability)
-			result.capabilities.push({ event: "capability", state: "ran", of: { ...target, capability: target.capability } });
+		const isTheCallsDoing = isCall && (!target || target.path === culprit);
+		const canGoOn = starts < MOST_STARTS && (isTheCallsDoing || culprit);
+		const leaving = plan.players.filter(({ path }) => !canGoOn || (path === culprit && !isTheCallsDoing));
+		for (const { path } of leaving) {
+			const isExplained = result.incidents.some((incident) => incident.path === path && endsPi(incident));
+			result.cutShort.push({ path, step, isExplained });
+		}
+		if (target && !stuck) result.capabilities.push({ event: "capability", state: "ran", of: target });
 		plan = {
 			...plan,
 			players: plan.players.filter((player) => !leaving.includes(player)),
-			taken: [...plan.taken, ...steps.flatMap((taken) => (taken.target ? taken.name : []))],
+			taken: [...plan.taken, ...steps.flatMap((taken) => (taken.isCall ? taken.name : []))],
 		};
 	}
 	return result;

@@ -1,6 +1,6 @@
 // The extension that conducts a rehearsal from inside pi. It loads before the extensions under test.
 import { PATIENCE_SECONDS } from "../../../model/session.ts";
-import { type Plan, START } from "../protocol.ts";
+import type { Plan } from "../protocol.ts";
 import { play } from "./script.ts";
 import type { Api, Sdk } from "./sdk.ts";
 import { OWN_TOOL, Stage } from "./stage.ts";
@@ -38,14 +38,15 @@ function open(sdk: Sdk, plan: Plan): Stage {
 		const [holder] = stage.witness.running;
 		if (holder) send({ event: "stuck", path: holder.path });
 	}, plan.startSeconds * 1000).unref();
-	stage.witness.begin(START);
 	return stage;
 }
 
 /** The doctor ends RPC mode by closing its input, and print mode ends by itself. */
 function quit(stage: Stage): void {
 	stage.watchRegistrations();
-	stage.witness.begin(stage.plan.mode === "print" ? "let pi finish" : "quit");
+	const name = stage.plan.mode === "print" ? "let pi finish" : "quit";
+	stage.witness.begin(name);
+	send({ event: "step", name });
 	send({ event: "quitting" });
 	if (stage.isTui) stage.bindings.shutdownHandler?.();
 	setTimeout(() => {

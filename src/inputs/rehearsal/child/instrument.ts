@@ -15,6 +15,7 @@ export class Instruments {
 	audible?: string[];
 	private readonly witness: Witness;
 	private readonly components: Components;
+	private readonly awaited = new Set<() => void>();
 	private readonly wrappers = new WeakSet<AnyFunction>();
 
 	constructor(witness: Witness, components: Components) {
@@ -87,10 +88,30 @@ export class Instruments {
 		Reflect.set(holder, name, wrapper);
 	}
 
+	/** Lets pi go on without the calls that it is waiting for. They keep running, and a tool's counts as failed. */
+	abandonCalls(): void {
+		for (const abandon of this.awaited) abandon();
+	}
+
 	private reporting(culprit: Culprit, original: AnyFunction, part?: string): AnyFunction {
-		return this.witness.watch(culprit, original, (error, call) =>
-			this.witness.report(culprit, { kind: "threw", error, part }, call),
+		const { witness, awaited } = this;
+		const watched = witness.watch(culprit, original, (error, call) =>
+			witness.report(culprit, { kind: "threw", error, part }, call),
 		);
+		return function (this: unknown, ...args) {
+			const result = watched.apply(this, args);
+			if (!(result instanceof Promise)) return result;
+			return new Promise((resolve, reject) => {
+				const abandon = (): void => {
+					awaited.delete(abandon);
+					if (!culprit.capability?.startsWith("tool:")) return resolve(undefined);
+					witness.declined.add(culprit.path);
+					reject(new Error("It took too long."));
+				};
+				awaited.add(abandon);
+				result.then(resolve, reject).finally(() => awaited.delete(abandon));
+			});
+		};
 	}
 
 	private drawing(culprit: Culprit, original: AnyFunction, part: string): AnyFunction {

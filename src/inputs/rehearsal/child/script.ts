@@ -21,7 +21,7 @@ export async function play(stage: Stage): Promise<void> {
 	if (mode === "narrow") stage.bindings.uiContext?.setToolsExpanded(true);
 	await take(stage, { name: "send a prompt", run: () => stage.turn([{ name: OWN_TOOL, args: {} }]) });
 	if (makesCalls) {
-		await takeAll(everydaySteps(stage));
+		await takeAll(everydaySteps(stage).map((step) => ({ ...step, isCall: true })));
 		const deadline = Date.now() + callSeconds * 1000;
 		for (const step of await callSteps(stage)) {
 			if (Date.now() < deadline) await take(stage, step);

@@ -44,8 +44,8 @@ export class Witness {
 	private readonly throwers = new WeakMap<object, Culprit>();
 	private readonly told = new Set<string>();
 	/** The entries whose tools have declined made-up input. Their handlers now meet failed calls in the session. */
-	private readonly declined = new Set<string>();
-	private steps: string[] = [];
+	readonly declined = new Set<string>();
+	private steps = [START];
 
 	constructor(plan: Plan) {
 		this.plan = plan;
@@ -54,7 +54,6 @@ export class Witness {
 
 	begin(name: string, target?: Culprit, input?: Incident["input"]): void {
 		[this.target, this.input, this.suspect, this.steps] = [target, input, undefined, [name]];
-		send({ event: "step", name, target });
 	}
 
 	/** Adds to the current step, such as a key that was pressed. */
