@@ -148,7 +148,7 @@ export function isOpen({ slot, value }: Handed): boolean {
 	const hasUnknownKey = ({ kind, node }: Value): boolean =>
 		node?.type === "ObjectExpression"
 			? node.properties.some((entry) => keyOf(entry) === undefined)
-			: kind !== "marker" && kind !== "missing";
+			: kind !== "marker" && kind !== "missing" && kind !== ("mark" as string);
 	const isMergedInto = value.places.some(
 		({ parent }) => isCall(parent) && ["assign", "defineProperty", "defineProperties"].includes(methodOf(parent) ?? ""),
 	);

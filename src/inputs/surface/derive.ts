@@ -34,7 +34,7 @@ export async function deriveSurface(
 	const hasTypes = hasTypeFiles(disk, host);
 	const { surface, methods } = hasTypes
 		? declarationsOf(disk, host, inspection)
-		: { surface: structuredClone(nearest), methods: new Map() };
+		: { surface: structuredClone({ ...nearest }), methods: new Map() };
 	if (code.length > 0)
 		dropUnmentioned(surface, new Set(code.flatMap((text) => unique(text.match(/[A-Za-z_$][\w$]*/g) ?? []))));
 	applyInspection({ surface, methods }, inspection);
