@@ -56,7 +56,7 @@ export const USAGE = {
 	run: ["[-- pi arguments]", "Check, then become pi", [...LOADING, "skip-broken", "no-check"], 0, 0],
 	sync: ["[path]", "Write or update contracts.json", [...LOADING, "user", "prune", "check", "exercise", "json"], 0, 1],
 	upgrade: [
-		"",
+		"[--to <pi>]",
 		"Move pi and its packages to a set that works",
 		["to", "write", "copy", "without", "undo", ...LOADING, "static", "json"],
 		0,

@@ -16,7 +16,6 @@ import { relativePath } from "../../platform/files.ts";
 import { unique } from "../../util/lists.ts";
 import { oneLine } from "../../util/text.ts";
 import { fromHistory, knownReleases } from "../move.ts";
-import { confirmByLoading } from "./confirm.ts";
 import { peerRanges } from "./peers.ts";
 import { intervalsOf, openRangeOf, rangeOf, type Trial, together, works } from "./trials.ts";
 
@@ -72,7 +71,7 @@ async function confirm(facts: Facts, trials: Map<Examined, Trial[]>, known: stri
 			advice: "Pass --approve, or --static.",
 		};
 	try {
-		await confirmByLoading(facts, trials, known);
+		await (await import("./confirm.ts")).confirmByLoading(facts, trials, known);
 		return undefined;
 	} catch (failure) {
 		if (!(failure instanceof CannotCheck)) throw failure;

@@ -1,5 +1,8 @@
 // The costly half of a plan: checks the set-up on both pis, and finds releases for the packages that need one.
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
 import lt from "semver/functions/lt.js";
+import valid from "semver/functions/valid.js";
 import type { CheckOptions } from "../../engine/options.ts";
 import { outcomeOf } from "../../engine/pipeline.ts";
 import { resolveSetting, type Setting } from "../../engine/setting.ts";
@@ -31,6 +34,8 @@ export async function targetOf(setting: Setting, spec = "latest"): Promise<Host>
 			`${host.name} is a fork, and pi's releases are not its own.`,
 			"Pass --to current, or --to <folder>.",
 		);
+	if (!/^(latest|current)$/.test(spec) && !valid(spec) && !existsSync(resolve(setting.cwd, spec)))
+		throw new CannotCheck(`--to ${spec} names no pi.`, "Give a full version such as 1.12.0, `latest` or `current`.");
 	const wanted = spec === "latest" ? await latestFor(host) : spec;
 	if (wanted === "current" || wanted.replace(/^v/, "") === host.version) return host;
 	const to = await destination(setting, wanted);

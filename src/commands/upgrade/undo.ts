@@ -6,6 +6,7 @@ import { describeFailure } from "../../model/errors.ts";
 import type { Host } from "../../model/host.ts";
 import type { Undo, Undone } from "../../model/plan.ts";
 import { Disk } from "../../platform/disk.ts";
+import { redact } from "../../util/secrets.ts";
 import { fromHistory, knownReleases } from "../move.ts";
 import { installedBy } from "./installer.ts";
 import { type Upgrade, UpgradeRecord } from "./record.ts";
@@ -40,7 +41,7 @@ async function preview({ steps }: Upgrade, site: Site): Promise<Undone[]> {
 	for (const { step, ending } of steps.toReversed()) {
 		const kind = kindOf(step);
 		const isEdited = await kind.isEditedSince(step, site, ending);
-		planned.push({ change: kind.describe(step), state: isEdited ? "edited-since" : "planned" });
+		planned.push({ change: redact(kind.describe(step)), state: isEdited ? "edited-since" : "planned" });
 	}
 	return planned;
 }
@@ -52,7 +53,7 @@ export async function takeBack(record: UpgradeRecord, upgrade: Upgrade, site: Si
 	for (const started of upgrade.steps.toReversed()) {
 		const { step, ending } = started;
 		const kind = kindOf(step);
-		const change = kind.describe(step);
+		const change = redact(kind.describe(step));
 		try {
 			const isEdited = await kind.isEditedSince(step, site, ending);
 			if (!isEdited) {

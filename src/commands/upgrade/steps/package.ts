@@ -8,6 +8,8 @@ import { CannotCheck } from "../../../model/errors.ts";
 import { agentDirVariable } from "../../../model/host.ts";
 import { Disk } from "../../../platform/disk.ts";
 import { manifestIn } from "../../../platform/packages.ts";
+import { redact } from "../../../util/secrets.ts";
+import { oneLine } from "../../../util/text.ts";
 import { clearMovedAside, runInstaller } from "./programs.ts";
 import { type PackageStep, type Site, type StepKind, wasKilled } from "./step.ts";
 
@@ -61,7 +63,7 @@ async function installedId(step: PackageStep): Promise<string | undefined> {
 async function install(step: PackageStep, source: string, id: string, site: Site): Promise<void> {
 	const pi = await site.findPi();
 	if (!pi) throw new CannotCheck(`There is no pi to install ${source} with.`, "Install pi, then try again.");
-	site.onProgress?.(`Installing ${source}…`);
+	site.onProgress?.(`Installing ${redact(oneLine(source))}…`);
 	// pi would add a second entry beside a local copy, and an older pi would keep the old source.
 	await replaceSource(step.file, sourcesOf(step), source);
 	const args = piInstallArguments(source, step.isLocal);

@@ -5,12 +5,13 @@ import { stripVTControlCharacters } from "node:util";
 import { CannotCheck } from "../../../model/errors.ts";
 import { type RunOptions, run } from "../../../platform/run.ts";
 import { ownFile } from "../../../platform/self.ts";
+import { redact } from "../../../util/secrets.ts";
 import { shellWord, shortenAtWord } from "../../../util/text.ts";
 
 const INSTALL_SECONDS = 1800;
 
 export function commandLine(words: string[]): string {
-	return words.map(shellWord).join(" ");
+	return redact(words.map(shellWord).join(" "));
 }
 
 /** `shownAs` is the command as the user would type it. */
