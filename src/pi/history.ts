@@ -8,10 +8,14 @@ export function releaseIndex(history: History, version: string): number {
 	return Math.max(0, bisect(history.releases, (release) => compare(release.version, version) <= 0) - 1);
 }
 
+/** Each type is worked out when it is first asked for: a check needs a few hundred of some thousands. */
 export function surfaceAt(history: History, index: number): Surface {
 	const surface: Surface = Object.create(null);
-	for (const type in history.types) {
-		const spansByName = history.types[type];
+	const tried = new Set<string>();
+	const filled = (type: string | symbol): Surface => {
+		if (typeof type !== "string" || tried.has(type)) return surface;
+		tried.add(type);
+		const spansByName = own(history.types, type);
 		const members: Members = {};
 		for (const name in spansByName) {
 			const span = spansByName[name]?.find(([first, last]) => first <= index && index <= last);
@@ -19,8 +23,14 @@ export function surfaceAt(history: History, index: number): Surface {
 			members[name] = span[2] ?? {};
 			surface[type] = members;
 		}
-	}
-	return surface;
+		return surface;
+	};
+	return new Proxy(surface, {
+		get: (_, type) => filled(type)[type as string],
+		has: (_, type) => type in filled(type),
+		getOwnPropertyDescriptor: (_, type) => Reflect.getOwnPropertyDescriptor(filled(type), type),
+		ownKeys: () => Object.keys(history.types).filter((type) => type in filled(type)),
+	});
 }
 
 export function spansOf(history: History, type: string, name: string): Span[] {

@@ -9,16 +9,16 @@ import { importedAs } from "../syntax/imports.ts";
 import {
 	closest,
 	type Fn,
-	headOf,
-	isCall,
 	isFunction,
 	methodOf,
 	parametersOf,
 	returnStatementsOf,
+	statementsOf,
 	stringValue,
 	unwrap,
 } from "../syntax/nodes.ts";
 import { globalName, namesDeclaredBy, resolved } from "../syntax/scopes.ts";
+import { presenceAskedBy } from "./presence.ts";
 import { FREE, TRUE } from "./terms.ts";
 import type { Frame, Translator } from "./translator.ts";
 
@@ -45,27 +45,18 @@ export function termOfCall(translator: Translator, call: Call, frame: Frame): Te
 	if (library && operationNamed(library)) return terms.apply(library, ...args);
 	const receiver = callee.type === "MemberExpression" ? translator.termOf(callee.object, frame) : FREE;
 	if (receiver !== FREE && !terms.isPi(receiver)) return termOfMethod(translator, call, receiver, args, frame);
-	const [helper, other] = library ? [] : flow.functionsOf(callee, Fuel.Data);
+	const [helper, other] = library ? [] : helpersBehind(translator, call, args);
 	if (helper && !other) return termOfResult(translator, helper, args, frame);
 	return terms.opaque(...args, ...namesAskedOf(translator, call, frame));
 }
 
-/** The object and the key in `Object.hasOwn(a, b)`, `a.hasOwnProperty(b)`, `Object.keys(a).includes(b)` and the like. */
-function presenceAskedBy(call: Call): [object: Node, key: Node] | undefined {
-	const [first, second] = call.arguments;
-	const [method, receiver] = [methodOf(call), headOf(unwrap(call.callee))];
-	if (!first) return undefined;
-	if (
-		second &&
-		["Object.hasOwn", "Reflect.has", "Object.prototype.hasOwnProperty.call"].includes(globalName(call.callee) ?? "")
-	)
-		return [first, second];
-	if (receiver && method === "hasOwnProperty") return [receiver, first];
-	const keys = receiver && method === "includes" ? resolved(receiver) : undefined;
-	const listsKeys =
-		isCall(keys) &&
-		["Object.keys", "Object.getOwnPropertyNames", "Reflect.ownKeys"].includes(globalName(keys.callee) ?? "");
-	return listsKeys && keys.arguments[0] ? [keys.arguments[0], first] : undefined;
+/** A helper is looked into where its answer can be about the host, or where it is a one-liner at hand. */
+function helpersBehind(translator: Translator, call: Call, args: TermId[]): Fn[] {
+	const { terms, flow } = translator;
+	if (translator.mayTellHost(call) || args.some((id) => terms.isAboutHost(id)))
+		return flow.functionsOf(call.callee, Fuel.Data);
+	const written = resolved(call.callee);
+	return isFunction(written) && statementsOf(written.body).length === 1 && args.length === 0 ? [written] : [];
 }
 
 /** An unknown function that is given one of pi's objects and the name of a member is testing for it. */

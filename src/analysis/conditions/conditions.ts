@@ -3,7 +3,7 @@ import type { TermId } from "../../model/summary-ids.ts";
 import { isPiSpecifier } from "../../model/surface.ts";
 import { remember } from "../../util/lists.ts";
 import type { Flow } from "../flow/flow.ts";
-import { Fuel } from "../flow/graph.ts";
+import { Fuel, type Value } from "../flow/graph.ts";
 import type { Meetings } from "../flow/meetings.ts";
 import { piValuesIn } from "../flow/pi-values.ts";
 import type { Node, NodeOf } from "../syntax/file.ts";
@@ -11,6 +11,7 @@ import { callOf, isOptional, keyNodeOf, keyOf, unwrap } from "../syntax/nodes.ts
 import { globalName } from "../syntax/scopes.ts";
 import { branchingsAround, type Condition } from "./branchings.ts";
 import { termOfCall } from "./calls.ts";
+import { markHostTests } from "./host-marks.ts";
 import { DOUBT, FREE, type Terms, TRUE } from "./terms.ts";
 import type { Frame, Translator } from "./translator.ts";
 import { termOfField, termOfVariable } from "./variables.ts";
@@ -42,11 +43,19 @@ export class Conditions implements Translator {
 	readonly inlined = new Map<Node, Map<string, TermId>>();
 	plain: Translator = this;
 	private readonly meetings: Meetings;
+	private readonly hostMark: Value;
 	private readonly assume?: Assumption;
 	private steps = 0;
 	private depth = 0;
 
-	constructor(flow: Flow, terms: Terms, meetings: Meetings, assume?: Assumption) {
+	constructor(
+		flow: Flow,
+		terms: Terms,
+		meetings: Meetings,
+		hostMark = markHostTests(flow, meetings),
+		assume?: Assumption,
+	) {
+		this.hostMark = hostMark;
 		this.flow = flow;
 		this.terms = terms;
 		this.meetings = meetings;
@@ -54,7 +63,7 @@ export class Conditions implements Translator {
 	}
 
 	assuming(assume: Assumption): Conditions {
-		const assuming = new Conditions(this.flow, this.terms, this.meetings, assume);
+		const assuming = new Conditions(this.flow, this.terms, this.meetings, this.hostMark, assume);
 		assuming.plain = this.plain;
 		return assuming;
 	}
@@ -77,6 +86,10 @@ export class Conditions implements Translator {
 					condition.of.map((part) => this.termOfCondition(part, frame)),
 				);
 		}
+	}
+
+	mayTellHost(node: Node): boolean {
+		return this.flow.slot(node).has(this.hostMark);
 	}
 
 	guardOf(node: Node, frame: Frame): TermId {
@@ -216,7 +229,7 @@ export class Conditions implements Translator {
 		}
 		const key = name === undefined ? this.termOf(keyNodeOf(node) as Node, frame) : terms.value(name);
 		if (owner !== FREE) return terms.apply("read", owner, key);
-		return this.termOfHandle(node) ?? (name === undefined ? FREE : termOfField(this, object, name));
+		return this.termOfHandle(node) ?? (name === undefined ? FREE : termOfField(this, node, object, name));
 	}
 
 	/** A `try` block fails where pi lacks something that it calls. One that asks nothing new of pi usually does not. */

@@ -21,6 +21,8 @@ export interface Translator {
 	readonly plain: Translator;
 	/** The results of helpers, by their arguments. */
 	readonly inlined: Map<Node, Map<string, TermId>>;
+	/** Whether the answer to a test of the host can get to this expression. */
+	mayTellHost(node: Node): boolean;
 	termOf(node: Node, frame?: Frame): TermId;
 	/** All that must hold, inside its function, for a node to run. */
 	guardOf(node: Node, frame: Frame): TermId;

@@ -1,9 +1,18 @@
 // The terms of variables, parameters and fields: what they were given, and when.
 import type { TermId } from "../../model/summary-ids.ts";
+import type { Flow } from "../flow/flow.ts";
 import { Fuel, type Slot } from "../flow/graph.ts";
-import { entriesOf } from "../flow/wiring/objects.ts";
 import type { Node } from "../syntax/file.ts";
-import { closest, contains, enclosingFunction, isFunction, memberOn, parametersOf, wrapped } from "../syntax/nodes.ts";
+import {
+	closest,
+	contains,
+	enclosingFunction,
+	isFunction,
+	keyOf,
+	memberOn,
+	parametersOf,
+	wrapped,
+} from "../syntax/nodes.ts";
 import { assignedTo, type Binding, bindingOf, isTarget } from "../syntax/scopes.ts";
 import { FREE, TRUE } from "./terms.ts";
 import type { Frame, Translator } from "./translator.ts";
@@ -54,7 +63,8 @@ function afterWrites(
 	frame: Frame,
 ): TermId {
 	const { terms } = translator;
-	if (writes.length > MOST_SOURCES) return FREE;
+	const isOrdinary = !translator.mayTellHost(read) && !frame.fn && !terms.isAboutHost(initial);
+	if (writes.length > MOST_SOURCES || isOrdinary) return FREE;
 	const home = closest(scope, isFunction);
 	return writes.reduce((before, write) => {
 		const [value, assignment] = [assignedTo(write), wrapped(write).parent];
@@ -120,9 +130,10 @@ function termOfExport(translator: Translator, specifier: Slot): TermId {
 function termOfParameter(translator: Translator, fn: Node, parameter: Node): TermId {
 	const { flow, terms } = translator;
 	if (flow.handovers.has(fn)) return FREE;
-	const slot = flow.slot(parameter);
-	const values = (slot.sources ?? []).map(({ node }) => (node ? translator.termOf(node) : FREE));
-	return values.length > MOST_SOURCES ? FREE : asFarAsSeen(translator, terms.oneOf(values));
+	const given = (flow.slot(parameter).sources ?? []).map(({ node }) => node);
+	const isTelling = translator.mayTellHost(parameter) || given.every((node) => node?.type === "Literal");
+	if (!isTelling || given.length > MOST_SOURCES) return FREE;
+	return asFarAsSeen(translator, terms.oneOf(given.map((node) => (node ? translator.plain.termOf(node) : FREE))));
 }
 
 /** The flow may have missed a caller or an assignment, so a constant that it finds is only what is usually there. */
@@ -130,8 +141,9 @@ function asFarAsSeen({ terms }: Translator, term: TermId): TermId {
 	return terms.isAboutHost(term) || term === FREE ? term : terms.choice([[terms.value(true, "habit"), term]]);
 }
 
-export function termOfField(translator: Translator, object: Node, name: string): TermId {
+export function termOfField(translator: Translator, read: Node, object: Node, name: string): TermId {
 	const { flow, terms } = translator;
+	if (!translator.mayTellHost(read)) return isNeverGiven(flow, object, name) ? terms.value(undefined, "habit") : FREE;
 	const owners = flow.valuesOf(object, Fuel.Data);
 	const isOwn =
 		owners.length > 0 &&
@@ -142,15 +154,25 @@ export function termOfField(translator: Translator, object: Node, name: string):
 		flow.valuesIn(field, Fuel.Data);
 		if (owner.kind === "module") return [termOfExport(translator, field)];
 		const sources = field.sources ?? [];
-		const isNeverGiven =
-			sources.length === 0 && owner.kind === "object" && entriesOf(owner).length > 0 && !flow.isAssigned(name);
-		if (isNeverGiven) return [terms.value(undefined)];
+
 		return sources.length === 0 || sources.length > MOST_SOURCES
 			? [FREE]
 			: sources.map(({ node }) => termOfSource(translator.plain, node));
 	});
 	const term = terms.oneOf(values);
 	return flow.isAssigned(name) && !terms.isAboutHost(term) ? FREE : asFarAsSeen(translator, term);
+}
+
+/** An option that every caller leaves out of the object which it writes for this parameter. */
+function isNeverGiven(flow: Flow, object: Node, name: string): boolean {
+	const { parent } = object;
+	const parameter = parent?.type === "VariableDeclarator" && parent.id === object ? parent.init : object;
+	const binding = bindingOf(parameter);
+	const declaration = binding ? binding.writes.length === 0 && binding.declarations[0] : parameter;
+	const given = declaration && isFunction(declaration.parent) ? (flow.slot(declaration).sources ?? []) : [];
+	const lacksIt = ({ node }: Slot): boolean =>
+		node?.type === "ObjectExpression" && node.properties.every((entry) => (keyOf(entry) ?? name) !== name);
+	return given.length > 0 && given.every(lacksIt) && !flow.isAssigned(name);
 }
 
 function termOfSource(translator: Translator, node: Node | undefined): TermId {

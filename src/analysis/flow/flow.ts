@@ -51,7 +51,6 @@ const BUILT_IN = new Set([
 export class Flow extends Graph {
 	readonly program: Program;
 	readonly pi: PiValues;
-	readonly foreign = new Value("foreign");
 	readonly importsByNode: Map<Node, ResolvedImport>;
 	readonly accesses = new Map<Node, Access>();
 	readonly piCalls: PiCall[] = [];
@@ -59,7 +58,6 @@ export class Flow extends Graph {
 	/** The calls of each of the extension's own functions, as far as they have been found. */
 	readonly callers = new Map<Fn, Set<Node>>();
 	private readonly wiring: Wiring;
-	private readonly nodeSlots = new Map<Node, Slot>();
 	private readonly roleSlots = new Map<string, Map<object, Slot>>();
 	private readonly ownValues = new Map<ValueKind, Map<Node, Value>>();
 	private readonly done = new Map<unknown, Set<object>>();
@@ -92,12 +90,10 @@ export class Flow extends Graph {
 	/** The slot of an expression or a pattern. One that is left out gets an empty slot. */
 	slot(node: Node | null | undefined): Slot {
 		if (!node) return new Slot();
-		let slot = this.nodeSlots.get(node);
-		if (!slot) {
-			slot = new Slot(node);
-			this.nodeSlots.set(node, slot);
-		}
-		return slot;
+		// A tree serves one flow only, and a table of all its slots would be the slowest part.
+		const holder = node as Node & { slot?: Slot };
+		holder.slot ??= new Slot(node);
+		return holder.slot;
 	}
 
 	/** A slot that is no node's: a variable, a function's result, `this`, a module. `connect` runs once, when it is made. */
@@ -179,7 +175,7 @@ export class Flow extends Graph {
 	valuesIn(slot: Slot, fuel: number = Fuel.Full): Value[] {
 		this.want(slot, fuel);
 		this.settle();
-		return [...slot.values].filter(({ kind }) => kind !== "missing" && kind !== "marker");
+		return slot.values.filter(({ isMarker }) => !isMarker);
 	}
 
 	valuesOf(node: Node | null | undefined, fuel?: number): Value[] {

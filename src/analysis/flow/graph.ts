@@ -12,8 +12,8 @@ import type { Node } from "../syntax/file.ts";
 
 const MOST_STEPS = 20_000_000;
 
-/** What a search starts with: for pi's handles, for judging a fault, for a name, and for plain data. */
-export const Fuel = { Endless: 17, Full: 16, Name: 9, Data: 7 } as const;
+/** What a search starts with: for pi's handles, for judging a fault, for a name, for plain data, and for a flag. */
+export const Fuel = { Endless: 17, Full: 16, Name: 9, Data: 7, Flag: 5 } as const;
 
 /** The price of following one more object or function forward. Going back through a variable, a field or a result costs 1. */
 const FOLLOWING = 4;
@@ -22,6 +22,7 @@ const FOLLOWING = 4;
  * - `pi`: something of pi's.
  * - `foreign`: anything that is not followed, such as a number or what a library returns.
  * - `missing`: the `undefined` that reading a name which pi lacks gives. `marker`: a value that a rule follows.
+ * - `mark`: the answer to a test of the host.
  * - `native`: a function that JavaScript makes, as `bind` does.
  * - The rest are the extension's own, made at `node`.
  */
@@ -30,6 +31,7 @@ export type ValueKind =
 	| "foreign"
 	| "missing"
 	| "marker"
+	| "mark"
 	| "native"
 	| "string"
 	| "function"
@@ -53,6 +55,11 @@ export class Value {
 		this.fuel = fuel;
 	}
 
+	/** Whether the analysis put it there, as opposed to the program. */
+	get isMarker(): boolean {
+		return this.kind === "missing" || this.kind === "marker" || this.kind === "mark";
+	}
+
 	/** The expressions that can hold it. */
 	get places(): Node[] {
 		return this.holders.flatMap(({ node }) => node ?? []);
@@ -62,19 +69,22 @@ export class Value {
 /** It may run again with more fuel, so running it twice must do no harm. */
 type Task = () => unknown;
 
-const NO_VALUES: ReadonlySet<Value> = new Set();
+const NO_VALUES: Value[] = [];
+/** Nearly all slots hold a few values, for which a list is smaller and faster than a set. */
+const LONGEST_SCAN = 12;
 
 export class Slot {
 	/** The expression or pattern that it stands for, if any. */
 	readonly node: Node | undefined;
 	values = NO_VALUES;
+	private members?: Set<Value | Slot>;
 	/** The most fuel with which it is wanted, and with which an active value has reached it. */
 	wanted = 0;
 	reached = 0;
 	/** Stops `undefined` and markers here: a default or a copy takes over. */
 	replacesMissing = false;
 	isWired = false;
-	targets?: Set<Slot>;
+	targets?: Slot[];
 	sources?: Slot[];
 	watchers?: ((value: Value) => void)[];
 	whenWanted?: Task[];
@@ -83,9 +93,47 @@ export class Slot {
 	constructor(node?: Node) {
 		this.node = node;
 	}
+
+	has(value: Value): boolean {
+		return this.members ? this.members.has(value) : this.values.includes(value);
+	}
+
+	/** Returns whether it is new here. */
+	take(value: Value): boolean {
+		if (this.has(value)) return false;
+		this.values = appended(this.values === NO_VALUES ? undefined : this.values, value);
+		return this.index(value);
+	}
+
+	/** Returns whether the edge is new. */
+	leadTo(target: Slot): boolean {
+		if (target === this || (this.members ? this.members.has(target) : this.targets?.includes(target))) return false;
+		this.targets = appended(this.targets, target);
+		return this.index(target);
+	}
+
+	private index(member: Value | Slot): true {
+		if (this.members) this.members.add(member);
+		else if (this.values.length + (this.targets?.length ?? 0) > LONGEST_SCAN)
+			this.members = new Set([...this.values, ...(this.targets ?? [])]);
+		return true;
+	}
+}
+
+/**
+ * A helper such as `isRecord(value)` is given most of a program's data. Past a few values, the next counts as foreign,
+ * unless it is code, holds something of pi's, or is on its way to pi.
+ */
+function isCrowdedOut(value: Value, slot: Slot): boolean {
+	const isPressing = value.fuel > Fuel.Name || slot.wanted > Fuel.Name;
+	const room = value.kind === "string" ? (slot.wanted > Fuel.Data ? 100 : 8) : 8;
+	return (
+		slot.values.length >= room && !isPressing && ["object", "list", "string"].includes(value.kind) && !slot.has(value)
+	);
 }
 
 export class Graph {
+	readonly foreign = new Value("foreign");
 	/** The waiting tasks by their fuel. The fullest run first, so that few have to run again. */
 	private readonly queues: Task[][] = Array.from({ length: Fuel.Endless + 1 }, () => []);
 	/** That of the task that is running. */
@@ -99,11 +147,10 @@ export class Graph {
 	}
 
 	add(slot: Slot, value: Value): void {
-		if (slot.values.has(value)) return;
-		if (slot.values === NO_VALUES) slot.values = new Set();
-		(slot.values as Set<Value>).add(value);
+		if (!slot.take(value)) return;
 		value.holders.push(slot);
 		const watching = slot.watchers?.length ?? 0;
+		if (watching === 0 && !slot.targets && value.fuel <= slot.reached) return;
 		this.later(Math.max(value.fuel, slot.wanted), () => {
 			for (let index = 0; index < watching; index++) slot.watchers?.[index]?.(value);
 			this.pushOn(slot, value);
@@ -133,9 +180,7 @@ export class Graph {
 	}
 
 	edge(from: Slot, to: Slot): void {
-		from.targets ??= new Set();
-		if (from === to || from.targets.has(to)) return;
-		from.targets.add(to);
+		if (!from.leadTo(to)) return;
 		to.sources = appended(to.sources, from);
 		this.connect(from, to);
 	}
@@ -185,7 +230,7 @@ export class Graph {
 
 	private carry(value: Value, from: Slot, to: Slot): void {
 		const isStopped = from.replacesMissing && (value.kind === "missing" || value.kind === "marker");
-		if ((value.fuel > 0 || to.wanted > 0) && !isStopped) this.add(to, value);
+		if ((value.fuel > 0 || to.wanted > 0) && !isStopped) this.add(to, isCrowdedOut(value, to) ? this.foreign : value);
 	}
 
 	private pushOn(slot: Slot, value: Value): void {

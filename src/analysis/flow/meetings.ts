@@ -85,6 +85,6 @@ export class Meetings {
 
 	/** Whether more than pi's values arrive at the receiver. */
 	isShared({ receiver }: Access): boolean {
-		return [...receiver.values].some(({ kind }) => kind !== "pi" && kind !== "marker" && kind !== "missing");
+		return receiver.values.some(({ kind, isMarker }) => kind !== "pi" && !isMarker);
 	}
 }

@@ -56,6 +56,11 @@ export class PiValues {
 		});
 	}
 
+	/** `pi`, the contexts, their parts and the modules. */
+	get handles(): PiValue[] {
+		return [...this.byKey.values()].filter(({ fuel }) => fuel === Fuel.Endless);
+	}
+
 	has({ types }: PiValue, step: string): boolean {
 		return this.known.has(types, step);
 	}
@@ -90,5 +95,5 @@ export class PiValues {
 }
 
 export function piValuesIn(slot: Slot): PiValue[] {
-	return [...slot.values].filter((value) => value instanceof PiValue);
+	return slot.values.filter((value) => value instanceof PiValue);
 }

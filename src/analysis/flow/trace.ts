@@ -96,7 +96,7 @@ function assumeType(flow: Flow, holder: Node, type: string): void {
 	if (piValuesIn(slot).length > 0 || (isFunction(parent) && !parent.body)) return;
 	const initial = parent?.type === "VariableDeclarator" && parent.id === holder ? parent.init : undefined;
 	if (initial?.type === "ObjectExpression") handOver(flow, slot, flow.pi.ofType(type), initial);
-	else if (![...slot.values].some(hasFields)) flow.add(slot, flow.pi.ofType(type));
+	else if (!slot.values.some(hasFields)) flow.add(slot, flow.pi.ofType(type));
 	flow.settle();
 }
 

@@ -63,7 +63,7 @@ function receiverOf(usage: Usage, { name, receiver, isWrite }: Accessed): Absenc
 	const addsIt = (other: Accessed): boolean =>
 		other.isWrite && piValuesIn(other.receiver).some((value) => value.types.some((type) => types.has(type)));
 	if (!isWrite && meetings.named(name).some(addsIt)) return "own";
-	const others = flow.valuesIn(receiver).filter(({ kind }) => kind !== "pi");
+	const others = flow.valuesIn(receiver, Fuel.Name).filter(({ kind }) => kind !== "pi");
 	const suppliers = others.filter((value) => hasFields(value) && definesField(flow, value, name));
 	if (suppliers.length > 0) return suppliers.some(isBuiltOnAnother) ? "own" : "shared";
 	const isUnknown = ({ kind }: Value): boolean => kind !== "object" && kind !== "instance" && kind !== "module";
@@ -80,8 +80,7 @@ function isBuiltOnAnother({ node }: Value): boolean {
 /** Whether all that is not pi's gets here through a type annotation which says that it is. */
 function isVouchedFor({ traced, flow }: Usage, receiver: Slot): boolean {
 	const isInDoubt = (slot: Slot): boolean =>
-		!traced.annotated.has(slot) &&
-		[...slot.values].some(({ kind }) => kind !== "pi" && kind !== "marker" && kind !== "missing");
+		!traced.annotated.has(slot) && slot.values.some(({ kind, isMarker }) => kind !== "pi" && !isMarker);
 	const reached = new Set([receiver]);
 	for (const slot of reached) {
 		if (!isInDoubt(slot)) continue;

@@ -58,7 +58,7 @@ export class Registrations {
 	private namesRegisteredBy({ args: [first] }: PiCall): string[] {
 		const { flow } = this.usage;
 		// A tool or a provider object carries its own name.
-		const objects = flow.valuesOf(first, Fuel.Name).filter(({ kind }) => kind === "object" || kind === "instance");
+		const objects = flow.valuesOf(first).filter(({ kind }) => kind === "object" || kind === "instance");
 		const entries = objects.flatMap((object) => entryOf(object, "id") ?? entryOf(object, "name") ?? []);
 		const names = (objects.length > 0 ? entries.map(entryValue) : [first]).flatMap((source) => {
 			const literals = flow.stringsOf(source).map(textOfString);

@@ -66,7 +66,7 @@ export class Subscriptions {
 			const [first] = node.arguments;
 			const callee =
 				first?.type === "Identifier" && globalName(node.callee) === "setTimeout" ? first : unwrap(node.callee);
-			const [called] = callee.type === "Identifier" ? flow.functionsOf(callee, Fuel.Name) : [];
+			const [called] = callee.type === "Identifier" ? flow.functionsOf(callee, Fuel.Flag) : [];
 			if (!called) steps.add(`call ${keyOf(callee) ?? globalName(callee) ?? idOf(bindingOf(callee))}`);
 			// A call with another number of arguments may do something else.
 			const step = called && `own ${idOf(called)} ${callee === first ? 0 : node.arguments.length}`;

@@ -69,15 +69,21 @@ export function assignedTo(target: Node): Node | undefined {
 	return assigns && parent.left === left ? parent.right : undefined;
 }
 
-const scopes = new WeakMap<Node, Map<string, Binding>>();
+/** Both are kept on the nodes, because they are asked for more often than anything else. */
+type Resolved = Node & { binding?: Binding | null; bindings?: Map<string, Binding> };
 
 /** Undefined for a global, and for anything but an identifier. */
-export function bindingOf(node: Node | null | undefined): Binding | undefined {
+export function bindingOf(node: Resolved | null | undefined): Binding | undefined {
 	if (node?.type !== "Identifier") return undefined;
+	if (node.binding === undefined) node.binding = lookUp(node) ?? null;
+	return node.binding ?? undefined;
+}
+
+function lookUp(node: Identifier): Binding | undefined {
 	// A function declaration's name belongs to the scope around the function.
 	const from = node.parent?.type === "FunctionDeclaration" && node.parent.id === node ? node.parent : node;
 	for (let scope: Node | null | undefined = from.parent; scope; scope = scope.parent) {
-		const binding = isScope(scope) && bindingsIn(scope).get(node.name);
+		const binding = SCOPES.has(scope.type) && bindingsIn(scope).get(node.name);
 		if (binding) return binding;
 	}
 	return undefined;
@@ -111,20 +117,17 @@ const SCOPES = new Set([
 	"ForOfStatement",
 	"CatchClause",
 	"ClassExpression",
+	"FunctionDeclaration",
+	"FunctionExpression",
+	"ArrowFunctionExpression",
 ]);
 
-function isScope(node: Node): boolean {
-	return SCOPES.has(node.type) || isFunction(node);
-}
-
-function bindingsIn(scope: Node): Map<string, Binding> {
-	let bindings = scopes.get(scope);
-	if (bindings) return bindings;
-	bindings = new Map();
+function bindingsIn(scope: Resolved): Map<string, Binding> {
+	if (scope.bindings) return scope.bindings;
+	scope.bindings = new Map();
 	for (const identifier of namesDeclaredIn(scope))
-		remember(bindings, identifier.name, () => new Binding(identifier.name, scope)).declarations.push(identifier);
-	scopes.set(scope, bindings);
-	return bindings;
+		remember(scope.bindings, identifier.name, () => new Binding(identifier.name, scope)).declarations.push(identifier);
+	return scope.bindings;
 }
 
 function namesDeclaredIn(scope: Node): Identifier[] {

@@ -25,22 +25,27 @@ export function parse(path: string, text: string): SourceFile {
 	return new SourceFile(path, text, program, hasGivenUp ? (errors[0]?.labels[0]?.start ?? 0) : undefined);
 }
 
+const [OTHER, SPACE, WORD, OPEN, CLOSE, COMMA, SEMICOLON] = [0, 1, 2, 3, 4, 5, 6];
+const CLASSES = Uint8Array.from({ length: 128 }, (_, code) => {
+	const patterns = [/\s/, /\w/, /[([{]/, /[)\]}]/, /,/, /;/];
+	return patterns.findIndex((pattern) => pattern.test(String.fromCharCode(code))) + SPACE;
+});
+
 /** More than the depth of the tree: the open brackets, and the tokens that are pending inside each. */
 function depthBound(text: string): number {
-	const starts: number[] = [];
-	let [depth, deepest, wasWord] = [0, 0, false];
+	const starts = [0];
+	let [depth, deepest, previous] = [0, 0, OTHER];
 	for (let index = 0; index < text.length; index++) {
-		const code = text.charCodeAt(index);
-		const isWord = code > 127 || code === 95 || (code >= 48 && code <= 57) || ((code | 32) >= 97 && (code | 32) <= 122);
-		const startsToken = isWord ? !wasWord : code > 32;
-		wasWord = isWord;
-		if (!startsToken) continue;
-		const character = text[index];
-		if (character === "(" || character === "[" || character === "{") starts.push(++depth);
-		else if (character === ")" || character === "]" || character === "}") depth = starts.pop() ?? depth;
+		const kind = CLASSES[text.charCodeAt(index)] ?? WORD;
+		const isNewToken = kind !== SPACE && (kind !== WORD || previous !== WORD);
+		previous = kind;
+		if (!isNewToken) continue;
+		if (kind === OPEN) starts.push(++depth);
+		else if (kind === CLOSE && starts.length > 1) depth = starts.pop() as number;
 		else depth++;
-		const mayEndStatement = character === ";" || (character === "}" && text[index + 1] === "\n");
-		if (character === "," || (mayEndStatement && !isBeforeElse(text, index + 1))) depth = starts.at(-1) ?? 0;
+		const mayEndStatement = kind === SEMICOLON || (kind === CLOSE && text[index] === "}" && text[index + 1] === "\n");
+		if (kind === COMMA || (mayEndStatement && !isBeforeElse(text, index + 1)))
+			depth = starts[starts.length - 1] as number;
 		if (depth > deepest) deepest = depth;
 	}
 	return deepest;

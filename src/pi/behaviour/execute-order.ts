@@ -36,7 +36,7 @@ export function oldArgumentOrder(usage: Usage): Match[] {
 
 /** The types that the receiver of an access has, less what it was only before the order changed. */
 function typesAt({ flow }: Usage, node: Node): string[] {
-	const values = [...(flow.accesses.get(node)?.receiver.values ?? [])].filter((value) => value instanceof PiValue);
+	const values = (flow.accesses.get(node)?.receiver.values ?? []).filter((value) => value instanceof PiValue);
 	return values.filter(({ types }) => !types.includes("ToolDefinition.execute(3)")).flatMap(({ types }) => types);
 }
 

@@ -1,5 +1,6 @@
 // `pi` or `ctx` used after its session has ended. Since 0.69.0 that throws.
 import { branchingsAround } from "../../analysis/conditions/branchings.ts";
+import { Fuel } from "../../analysis/flow/graph.ts";
 import { piValuesIn } from "../../analysis/flow/pi-values.ts";
 import { descendants, type Node } from "../../analysis/syntax/file.ts";
 import {
@@ -17,7 +18,7 @@ import {
 	textOf,
 	wrapped,
 } from "../../analysis/syntax/nodes.ts";
-import { bindingOf, isTarget } from "../../analysis/syntax/scopes.ts";
+import { isTarget, resolved } from "../../analysis/syntax/scopes.ts";
 import type { Match, Rule, Usage } from "../../analysis/usage.ts";
 import { handleOf } from "../../model/handles.ts";
 import { Shutdown } from "./shutdown.ts";
@@ -43,8 +44,8 @@ export const STALE_CONTEXT_RULES: Rule[] = [
 		message: "",
 		advice: "Clear the timer in a session_shutdown handler.",
 		snippet: [
-			"timer = setInterval(…);",
-			'timer = setInterval(…);\npi.on("session_shutdown", () => clearInterval(timer));',
+			"timer = setInterval(tick, 1000);",
+			'timer = setInterval(tick, 1000);\npi.on("session_shutdown", () => clearInterval(timer));',
 		],
 		match: inTimers,
 	},
@@ -93,13 +94,14 @@ function afterReplacement(usage: Usage): Match[] {
 			const conditionsOf = (place: Node): number =>
 				branchingsAround(place).filter(({ condition }) => !terms.isCertain(assuming.termOfCondition(condition))).length;
 			const isOpen = conditionsOf(call) > conditionsOf(fork) && conditionsOf(node) > conditionsOf(fork);
+			const target = method === "newSession" ? "" : "target";
 			const advice =
 				method === "reload"
 					? { advice: "Do this before ctx.reload(), and return right after it." }
 					: {
 							snippet: [
-								`await ctx.${method}(…);\nctx.ui.notify(text);`,
-								`await ctx.${method}(…, { withSession: async (ctx) => ctx.ui.notify(text) });`,
+								`await ctx.${method}(${target});\nctx.ui.notify(text);`,
+								`await ctx.${method}(${target && `${target}, `}{ withSession: async (ctx) => ctx.ui.notify(text) });`,
 							] as [string, string],
 						};
 			const message = `${textOf(node)} is used after ctx.${method}(), which ends the session that it belongs to. ${isOpen ? "Then it throws" : "This throws"}.`;
@@ -138,7 +140,7 @@ function isCaught(node: Node): boolean {
 
 /** The functions through which a callback comes to use a handle outside any `try`, and that use. */
 function firstUseIn(usage: Usage, callback: Node | undefined, depth: number): { way: Fn[]; use: Node } | undefined {
-	for (const fn of usage.flow.functionsOf(callback)) {
+	for (const fn of usage.flow.functionsOf(callback, Fuel.Data)) {
 		const use = handleUsesIn(usage, fn).find((node) => !isCaught(node));
 		if (use) return { way: [fn], use };
 		for (const call of depth > 0 ? descendants(fn, (node) => !isFunction(node)).filter(isCall) : []) {
@@ -152,23 +154,23 @@ function firstUseIn(usage: Usage, callback: Node | undefined, depth: number): { 
 	return undefined;
 }
 
+function restarts(callback: Node, starter: Fn | undefined): boolean {
+	return (
+		callback === starter || descendants(callback).some((node) => isCall(node) && resolved(node.callee) === starter)
+	);
+}
+
 function inTimers(usage: Usage): Match[] {
 	const shutdown = new Shutdown(usage);
 	return ["setInterval", "setTimeout"].flatMap((symbol) =>
 		shutdown.globalCalls(symbol).flatMap((timer) => {
 			const [callback, delay] = timer.arguments;
-			const wait = delay && usage.conditions.terms.all[usage.conditions.termOf(delay)];
-			const isLong = wait?.kind === "value" && Number(wait.value) >= LONG_DELAY_MS;
-			const stale = firstUseIn(usage, callback, symbol === "setInterval" ? 2 : Number(isLong));
+			const wait = delay && resolved(delay);
+			const isLong = wait?.type === "Literal" && Number(wait.value) >= LONG_DELAY_MS;
 			const starter = enclosingFunction(timer);
-			const repeats =
-				symbol === "setInterval" ||
-				!!stale?.way.some(
-					(fn) =>
-						fn === starter ||
-						descendants(fn).some((node) => isCall(node) && !!starter && bindingOf(node.callee)?.constant === starter),
-				);
-			if (!stale || !(repeats || isLong)) return [];
+			const repeats = symbol === "setInterval" || (!!callback && restarts(resolved(callback), starter));
+			const stale = repeats || isLong ? firstUseIn(usage, callback, symbol === "setInterval" ? 2 : 1) : undefined;
+			if (!stale) return [];
 			const startsWithSession = usage.runsOn(timer, /^(factory|event:session_start)$/);
 			if (
 				(symbol === "setTimeout" && !startsWithSession && !isLong) ||
