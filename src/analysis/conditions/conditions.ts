@@ -217,8 +217,13 @@ export class Conditions implements Translator {
 		const name = keyOf(node);
 		const access = flow.accesses.get(node);
 		const receivers = access ? piValuesIn(access.receiver) : [];
-		const owner = access && frame === this.top ? FREE : this.termOf(object, frame);
-		if (access && (frame === this.top || terms.isPi(owner) || !this.meetings.isShared(access))) {
+		const owner = object === node ? FREE : this.termOf(object, frame);
+		// What is read from a feature is there only where the feature is.
+		if (
+			access &&
+			!terms.isAboutHost(owner) &&
+			(frame === this.top || terms.isPi(owner) || !this.meetings.isShared(access))
+		) {
 			const asksForFeature =
 				this.meetings.isFeature(access) ||
 				access.name === "VERSION" ||

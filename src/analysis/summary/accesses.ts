@@ -1,23 +1,11 @@
 // The names that the extension reads from pi, and what each depends on.
 import type { Absence, Access } from "../../model/summary.ts";
-import { unique } from "../../util/lists.ts";
 import type { Access as Accessed } from "../flow/flow.ts";
 import { hasFields } from "../flow/flow.ts";
 import { Fuel, type Slot, type Value } from "../flow/graph.ts";
 import { piValuesIn } from "../flow/pi-values.ts";
 import type { Node } from "../syntax/file.ts";
-import {
-	callOf,
-	callTaking,
-	closest,
-	enclosingFunction,
-	isClass,
-	isOptional,
-	keyNodeOf,
-	keyOf,
-	methodOf,
-	stringValue,
-} from "../syntax/nodes.ts";
+import { callOf, closest, enclosingFunction, isClass, isOptional, keyNodeOf, keyOf } from "../syntax/nodes.ts";
 import { bindingOf } from "../syntax/scopes.ts";
 import type { Usage } from "../usage.ts";
 import { definesField } from "./shapes.ts";
@@ -96,32 +84,4 @@ function isVouchedFor({ traced, flow }: Usage, receiver: Slot): boolean {
 		for (const source of owner ? [owner] : isDeclared ? [] : sources) reached.add(source);
 	}
 	return true;
-}
-
-/** The names that are tested for, by a test which went into no condition that the analysis has read. */
-export function lostTests({ flow, meetings }: Usage, accesses: Access[]): string[] {
-	const features = meetings.accesses.filter((_, index) => accesses[index]?.absence);
-	const isOnlyTested = ({ absence }: Access): boolean =>
-		!!absence?.outcomes.length && absence.outcomes.every(({ effect, branches }) => effect === "tested" && !branches);
-	const tested = meetings.accesses.filter(
-		({ node }, index) => isOnlyTested(accesses[index] as Access) && !meetings.understood.has(node),
-	);
-	const names = new Set(features.map(({ name }) => name));
-	const asksForName = (literal: Node): boolean => {
-		const { parent } = literal;
-		const call = callTaking(literal);
-		if (call)
-			return (
-				methodOf(call) === "hasOwnProperty" ||
-				(!flow.accesses.has(call.callee) &&
-					piValuesIn(flow.slot(call.arguments[0])).some(({ fuel }) => fuel === Fuel.Endless))
-			);
-		return parent?.type === "BinaryExpression" ? parent.operator === "in" : parent?.type === "ArrayExpression";
-	};
-	const strings = flow.program.files.flatMap((file) =>
-		file.strings.filter(
-			(literal) => names.has(stringValue(literal) ?? "") && asksForName(literal) && !meetings.understood.has(literal),
-		),
-	);
-	return unique([...tested.map(({ name }) => name), ...strings.map((literal) => stringValue(literal) as string)]);
 }

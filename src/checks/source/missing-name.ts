@@ -89,13 +89,14 @@ function hasReasonToDoubt({ summary, target }: Reading, { access, owner, story }
 	const isTestedOutOfSight = summary.lostTests.some(
 		(name) => name === access.name || story.replacements.includes(name),
 	);
-	// Whoever tests for a name that no pi has knows that it can be absent.
-	const isForAFork =
-		story.status === "unknown" &&
-		summary.accesses.some(
-			({ name, absence }) => name === access.name && absence?.outcomes.some(({ effect }) => effect === "tested"),
-		);
-	return access.absence?.receiver !== "pi" || isTestedOutOfSight || isForAFork || isGuessed(target.surface, owner);
+	return access.absence?.receiver !== "pi" || isTestedOutOfSight || isGuessed(target.surface, owner);
+}
+
+/** Whoever tests for a name that no pi has is writing for another host too. */
+function isForAFork({ summary }: Reading, { access, story }: Missing, fate: Fate): boolean {
+	const isTested = ({ name, absence }: Access): boolean =>
+		name === access.name && !!absence?.outcomes.some(({ effect }) => effect === "tested");
+	return story.status === "unknown" && (fate === Fate.Elsewhere || summary.accesses.some(isTested));
 }
 
 function severityOf(reading: Reading, missing: Missing, { loss, fate }: Harm): Severity | undefined {
@@ -103,11 +104,9 @@ function severityOf(reading: Reading, missing: Missing, { loss, fate }: Harm): S
 	const { status, member } = story;
 	if (fate === Fate.Unreached) return isModule(owner) && status === "removed" ? "note" : undefined;
 	if (loss === "throws") {
-		// A name that no pi has, in code for another world, is a fork's.
-		const isForAnotherHost =
-			(status === "unknown" && fate === Fate.Elsewhere) ||
-			(usesReplacement && (fate === Fate.Doubtful || fate === Fate.Elsewhere));
-		return isForAnotherHost ? "note" : severityBy(fate);
+		const isUndecided = fate === Fate.Doubtful || fate === Fate.Elsewhere;
+		if (isForAFork(reading, missing, fate)) return fate === Fate.Certain ? "warning" : "note";
+		return usesReplacement && isUndecided ? "note" : severityBy(fate);
 	}
 	if (status === "unknown")
 		return loss === "leaks" && isModule(owner) && fate > Fate.Avoided
