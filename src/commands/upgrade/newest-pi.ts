@@ -1,4 +1,5 @@
 // Finds the newest pi on which everything works, as far as the source and the history tell.
+import gte from "semver/functions/gte.js";
 import { faultsAcross } from "../../engine/across-releases.ts";
 import { faultsOf, type Outcome } from "../../engine/verdict.ts";
 import { CODES } from "../../model/codes/index.ts";
@@ -9,20 +10,17 @@ import { knownReleases } from "../move.ts";
 /** The forms that one extension or package could take, each a list of extensions. Any one that works will do. */
 export type Forms = Examined[][];
 
-/** `outcomes` are checks that have been made. What a load has shown in them counts beside the source. */
-export async function newestWorkingPi(
-	parts: Forms[],
-	before: Outcome,
-	outcomes: Outcome[],
-): Promise<string | undefined> {
+/** What a load has shown, `before` the move or `after` it, counts beside the source. */
+export async function newestWorkingPi(parts: Forms[], before: Outcome, after: Outcome): Promise<string | undefined> {
 	const { workspace } = before.facts.setting;
 	const versions = knownReleases();
 	const worksOn = async (extension: Examined): Promise<string[]> => {
 		// Nothing tells on which releases such a failure occurs.
-		if (outcomes.some((outcome) => failsOnlyInLoad(outcome, extension))) return workedBefore(before, extension);
+		if (failsOnlyInLoad(after, extension)) return workedBefore(before, extension);
 		const timeline = await faultsAcross(workspace, extension, versions);
-		const stays = (fault: Fault): boolean => isError(fault) && !(fault.migration && !extension.package?.installed);
-		return versions.filter((_, index) => !timeline[index]?.some(stays));
+		const stays = (fault: Fault, version: string): boolean =>
+			isError(fault) && !isRepairable(extension, fault, version);
+		return versions.filter((version, index) => !timeline[index]?.some((fault) => stays(fault, version)));
 	};
 	let possible = versions;
 	for (const forms of parts) {
@@ -34,6 +32,16 @@ export async function newestWorkingPi(
 		possible = possible.filter((version) => working.has(version));
 	}
 	return possible.at(-1);
+}
+
+/** Only the user's own code is repaired unasked. */
+function isRepairable({ package: info, sources }: Examined, { code, symbol }: Fault, version: string): boolean {
+	const same = sources
+		.flatMap(({ faults }) => faults)
+		.filter((fault) => fault.code === code && fault.symbol === symbol);
+	return (
+		!info?.installed && same.length > 0 && same.every(({ migration }) => migration && gte(version, migration.worksFrom))
+	);
 }
 
 function hasErrorInCode({ faults }: Outcome, extension: Examined): boolean {

@@ -124,7 +124,7 @@ async function wayForPackages(change: Change): Promise<string> {
 		const args = piInstallArguments(pinnedSource(managed.origin, release.name), managed.scope === "project");
 		return `\`${commandLine([to.appName, ...args])}\` installs a release that works.`;
 	});
-	const newest = await newestWorkingPi([[after.facts.extensions]], before, [after]);
+	const newest = await newestWorkingPi([[after.facts.extensions]], before, after);
 	const upgrade =
 		newest && gt(newest, to.version)
 			? `It works on pi ${newest}: run \`${NAME} upgrade --to ${newest} --write\` first.`

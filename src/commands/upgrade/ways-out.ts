@@ -66,6 +66,6 @@ export async function otherPiFor({
 		return [installed, ...offered, ...(search?.ruledOut ?? [])];
 	});
 	const others = unchanged.facts.extensions.filter((extension) => !packages.some(({ root }) => isIn(root, extension)));
-	const newest = await newestWorkingPi([[others], ...ofPackages], before, [unchanged]);
+	const newest = await newestWorkingPi([[others], ...ofPackages], before, unchanged);
 	return newest === to.version ? undefined : newest;
 }
