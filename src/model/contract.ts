@@ -63,3 +63,8 @@ export const TOOL_CALL = "event:tool_call";
 export function ignoreOf(contract: Contract, code: string, symbol?: string): Ignore | undefined {
 	return contract.ignore?.find((ignore) => ignore.code === code && (ignore.symbol ?? symbol) === symbol);
 }
+
+/** Whether a tool's run leads to a registration. It is then mostly for a session that the tool starts, as a subagent's. */
+export function comesWithATool({ triggers }: { triggers: string[] }): boolean {
+	return triggers.some((trigger) => trigger.startsWith("tool:"));
+}

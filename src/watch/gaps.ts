@@ -76,13 +76,13 @@ export async function presentGaps(terms: Terms, loaded: Loaded): Promise<{ breac
 		if (live.length === 0) continue;
 		const unregistered: string[] = [];
 		for (const capability of expectedOf(term).filter((expected) => !isRegisteredBy(live, expected))) {
-			const { waysTo } = await import("./switches.ts");
-			const { control, atLoad, byEvent } = await waysTo(capability, live, terms.workspace);
+			const { expectationOf } = await import("./expectation.ts");
+			const { when, control } = await expectationOf(capability, live, terms.workspace);
 			const isDeclared = !!term.provides;
-			if (control && !atLoad) {
-				if (byEvent) gaps.push({ id, kind: "switched-off", capabilities: [capability], control });
-			} else if (isDeclared && capability === TOOL_CALL) breaches.push({ id, kind: "no-handler" });
-			else if (isDeclared || atLoad || byEvent) unregistered.push(capability);
+			if (when === "on-demand" || (when === "unseen" && !isDeclared)) continue;
+			if (control) gaps.push({ id, kind: "switched-off", capabilities: [capability], control });
+			else if (isDeclared && capability === TOOL_CALL && when !== "doubtful") breaches.push({ id, kind: "no-handler" });
+			else unregistered.push(capability);
 		}
 		if (unregistered.length > 0) gaps.push({ id, kind: "unregistered", capabilities: unregistered });
 		const unmet = (term.requires ?? []).filter((capability) => !isSupplied(terms, loaded, term, capability));

@@ -5,7 +5,7 @@ import { dirname, join } from "node:path";
 import { describe, test } from "node:test";
 import { bun } from "../support/programs.ts";
 import { extension, PI, PI_VERSION, ROOT, registry, withCommand } from "../support/sandbox.ts";
-import { GUARD, NOTES, REGISTRY, THROWS, WATCH } from "./project.ts";
+import { GUARD, NOTES, REGISTRY, SUBAGENTS, THROWS, WATCH } from "./project.ts";
 import { GUARD_CONTRACT, HANDLER, watched } from "./watched.ts";
 
 const NO_HANDLER = "Tools are blocked. The core extension guard has not registered its tool_call handler.";
@@ -124,13 +124,14 @@ test("loaded both ways it acts once, and it is off with --no-check and with -ne"
 	}
 });
 
-test("a guard that a command switches on is no fault, another gap is a notice, and an ignore holds", async (t) => {
+test("a guard that a command or a tool switches on is no fault, another gap is a notice, and an ignore holds", async (t) => {
 	const ignore = [{ code: "out-of-range", reason: "It works." }];
 	const later =
 		'pi.on("session_start", () => { if (process.env.AUDIT) pi.registerCommand("audit", { handler() {} }); });';
 	const { rpc } = await watched(t, PI_VERSION, {
 		[GUARD]: extension(`pi.registerCommand("guard", { handler: async () => { ${HANDLER} } });`),
 		[NOTES]: withCommand("notes", later),
+		".pi/extensions/agents.ts": SUBAGENTS,
 		".pi/extensions/bare.ts": NEEDS_POLICY,
 		".pi/extensions/plan.ts": extension(`const enable = () => { ${HANDLER} };
 			pi.on("session_start", () => process.env.PLAN && enable());
@@ -138,6 +139,7 @@ test("a guard that a command switches on is no fault, another gap is a notice, a
 		[REGISTRY]: registry({
 			guard: { failureMode: "fatal", provides: ["event:tool_call", "command:guard"], piRange: "<1.0.0", ignore },
 			notes: { failureMode: "fatal", provides: ["command:notes", "command:audit", "event:session_start"] },
+			agents: { failureMode: "fatal", provides: ["event:tool_call", "tool:delegate"] },
 			bare: { failureMode: "fatal" },
 			plan: { failureMode: "fatal", provides: ["event:tool_call", "event:session_start", "command:plan"] },
 		}),

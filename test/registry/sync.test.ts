@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { cpSync, readdirSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
 import { test } from "node:test";
-import { GUARD, NOTES, REGISTRY, THROWS } from "../gate/project.ts";
+import { GUARD, NOTES, REGISTRY, SUBAGENTS, THROWS } from "../gate/project.ts";
 import {
 	BIN,
 	extension,
@@ -125,6 +125,7 @@ test("a new contract has the code's own lower bound, and is fatal for a guard of
 	const handling = (body) => extension(`pi.on("tool_call", (event, ctx) => { ${body} });`);
 	const box = new Sandbox({
 		"~/.pi/agent/settings.json": { packages: [ROOT] },
+		"~/.pi/agent/extensions/agents.ts": SUBAGENTS,
 		"~/.pi/agent/extensions/throws.ts": handling('if (event.toolName === "bash") throw new Error("No.");'),
 		"~/.pi/agent/extensions/builds.ts": handling("const answer = {}; answer.block = true; return answer;"),
 		"~/.pi/agent/extensions/logs.ts": handling("/* return { block: true }; */ console.error(ctx.isProjectTrusted());"),
@@ -133,6 +134,7 @@ test("a new contract has the code's own lower bound, and is fatal for a guard of
 	const { report } = await box.json(["sync", "--user"]);
 	const written = JSON.parse(box.read("~/.pi/agent/extensions/contracts.json")).extensions;
 	assert.deepEqual(Object.fromEntries(written.map(({ id, failureMode }) => [id, failureMode])), {
+		agents: "degrade",
 		throws: "fatal",
 		builds: "fatal",
 		logs: "degrade",
@@ -143,7 +145,9 @@ test("a new contract has the code's own lower bound, and is fatal for a guard of
 	assert.equal(written.find(({ id }) => id === "logs").piRange, ">=0.79.1");
 	assert.deepEqual(
 		report.changes.filter((change) => change.includes("could not be judged")),
-		["opaque: new contract, degrade. Its tool_call handler could not be judged: make it fatal if it is a guard"],
+		["agents", "opaque"].map(
+			(id) => `${id}: new contract, degrade. Its tool_call handler could not be judged: make it fatal if it is a guard`,
+		),
 	);
 });
 

@@ -8,9 +8,9 @@ import type { Facts } from "../../engine/facts.ts";
 import type { Setting } from "../../engine/setting.ts";
 import { entriesAt, isPackage } from "../../inputs/discovery/conventions.ts";
 import { shippedHistory } from "../../inputs/surface/target.ts";
-import { type Contract, type FailureMode, REGISTRY_FILE, TOOL_CALL } from "../../model/contract.ts";
+import { type Contract, comesWithATool, type FailureMode, REGISTRY_FILE, TOOL_CALL } from "../../model/contract.ts";
 import { CannotCheck } from "../../model/errors.ts";
-import { type Examined, registrationsOf } from "../../model/extension.ts";
+import { type Examined, registrationsOf, type SourceFacts } from "../../model/extension.ts";
 import { type Fault, isError } from "../../model/finding.ts";
 import { OLDEST_LOADABLE_PI, PI_PACKAGE } from "../../model/host.ts";
 import { isPackageSource } from "../../model/package-source.ts";
@@ -67,8 +67,10 @@ export function registryFor({ cwd, host, workspace: { disk } }: Setting, given: 
 
 /** By its files, as it may be listed by its path and not as a package. */
 function isTheDoctors(disk: Disk, { path }: Examined): boolean {
-	const root = packageAround(disk, disk.real(path));
-	return !!root && manifestIn(disk, root)?.name === NAME;
+	const real = disk.real(path);
+	const root = packageAround(disk, real);
+	if (!root || manifestIn(disk, root)?.name !== NAME) return false;
+	return real === root || !!manifestIn(disk, root)?.pi?.extensions?.some((entry) => join(root, entry) === real);
 }
 
 function repositoryOf({ cwd, workspace }: Setting): string {
@@ -83,13 +85,15 @@ function failureModeFor(disk: Disk, group: Examined[]): [FailureMode, inWords: s
 	return ["degrade", "degrade. Its tool_call handler could not be judged: make it fatal if it is a guard"];
 }
 
-function blocksTools(extension: Examined): string[] {
-	const { sources } = extension;
-	const isInSource = sources.some(({ registrations }) =>
-		registrations.some(({ capability }) => capability === TOOL_CALL),
-	);
-	const isUnseen = !isInSource && registrationsOf(extension).includes(TOOL_CALL);
-	return [...sources.map((source) => source.blocksTools), ...(isUnseen ? ["unknown"] : [])];
+function blocksTools(extension: Examined): SourceFacts["blocksTools"][] {
+	const isObserved = registrationsOf(extension).includes(TOOL_CALL);
+	const handlers = extension.sources
+		.flatMap(({ registrations }) => registrations)
+		.filter(({ capability }) => capability === TOOL_CALL);
+	if (handlers.length === 0 && isObserved) return ["unknown"];
+	const verdicts = extension.sources.map((source) => source.blocksTools);
+	const mayGuardOthersOnly = !isObserved && handlers.every(comesWithATool);
+	return verdicts.map((verdict) => (verdict === "yes" && mayGuardOthersOnly ? "unknown" : verdict));
 }
 
 /** Going back from this pi, the last release on which the source has no error that it does not have here. */
