@@ -5,6 +5,7 @@ import { EVENTS, MODULES } from "../model/surface.ts";
 import { groupBy } from "../util/lists.ts";
 import type { KnownTypes } from "./flow/known.ts";
 import { absenceOf, describeAccess } from "./summary/accesses.ts";
+import { describeDependencies } from "./summary/dependencies.ts";
 import { describeImports } from "./summary/imports.ts";
 import { lostTests } from "./summary/lost-tests.ts";
 import { blocksTools, Registrations } from "./summary/registrations.ts";
@@ -52,6 +53,7 @@ export class Analysis {
 				...(flow.valuesOf(call.node.callee).some(({ kind }) => kind !== "pi") && { isShared: true }),
 			})),
 			imports: describeImports(program, sites),
+			dependencies: describeDependencies(usage, sites),
 			hits: rules.flatMap((rule) => this.hitsOf(rule)),
 			schemaKeywords: schemaKeywords(usage, sites),
 			gaps: this.gapsIn(program),

@@ -47,11 +47,16 @@ export class SourceChecker {
 		return cached(this.workspace, ["built-ins", this.id, agentDir], (disk) => {
 			const names = (kind: keyof BuiltIns): string[] => Object.keys(this.target.surface[`built-in:${kind}`] ?? {});
 			const rebound = disk.json<Record<string, string | string[]>>(join(agentDir, "keybindings.json")) ?? {};
-			const reservedKeys = names("reservedKeys").flatMap((entry) => {
+			const asRebound = (entry: string): string[] => {
 				const [action = "", key] = entry.split(" ");
 				return [rebound[action] ?? key].flat().map((bound) => `${action} ${bound}`);
-			});
-			return { extensions: names("extensions"), commands: names("commands"), reservedKeys };
+			};
+			return {
+				extensions: names("extensions"),
+				commands: names("commands"),
+				reservedKeys: names("reservedKeys").flatMap(asRebound),
+				keys: names("keys").flatMap(asRebound),
+			};
 		});
 	}
 

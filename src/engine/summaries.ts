@@ -87,5 +87,5 @@ function reasonFor(error: unknown): string {
 	if (error instanceof RangeError) return "Its code is nested too deeply to analyse.";
 	return error instanceof Error && "syscall" in error
 		? `Its source cannot be read: ${error.message}`
-		: `The analysis crashed on it, which is a bug in the doctor: ${process.env.DEBUG_STACK ? (error as Error).stack : error}`;
+		: `The analysis crashed on it, which is a bug in the doctor: ${error}`;
 }

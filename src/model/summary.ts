@@ -15,6 +15,7 @@ export interface Summary extends Pick<SourceFacts, "files" | "registrations" | "
 	handovers: Handover[];
 	subscriptions: Subscription[];
 	imports: Import[];
+	dependencies: Dependency[];
 	hits: Hit[];
 	/** The keys in the hand-written JSON Schemas of its tools. */
 	schemaKeywords: { site: SiteId; keyword: string }[];
@@ -87,6 +88,8 @@ export interface Access {
 	receivers: PathId[];
 	form: "read" | "call" | "optional-call" | "write" | "import" | "unused-import";
 	isInTry?: true;
+	/** A write by `Object.defineProperty`, which also works on a getter. */
+	isDefinition?: true;
 	/** What comes of it where pi lacks the name. It is worked out with the site's route. */
 	absence?: Absence;
 }
@@ -146,6 +149,14 @@ export interface Import {
 	/** The imports that are tried in its place. */
 	siblings: string[];
 	isOptional?: true;
+}
+
+/** An import of a file or package that is there and is not pi's. */
+export interface Dependency {
+	site: SiteId;
+	specifier: string;
+	isStatic: boolean;
+	file?: string;
 }
 
 /** What is said about code that matches a pattern. */

@@ -6,7 +6,7 @@ import { Fuel, type Slot, type Value } from "../flow/graph.ts";
 import { piValuesIn } from "../flow/pi-values.ts";
 import type { Node } from "../syntax/file.ts";
 import { callOf, closest, enclosingFunction, isClass, isOptional, keyNodeOf, keyOf } from "../syntax/nodes.ts";
-import { bindingOf } from "../syntax/scopes.ts";
+import { bindingOf, isTarget } from "../syntax/scopes.ts";
 import type { Usage } from "../usage.ts";
 import { definesField } from "./shapes.ts";
 import type { Sites } from "./sites.ts";
@@ -19,6 +19,7 @@ export function describeAccess(sites: Sites, { node, name, receiver, isWrite }: 
 		receivers: piValuesIn(receiver).map(({ path }) => path),
 		form: isWrite ? "write" : formOfRead(node),
 		...(isInTry && { isInTry: true }),
+		...(isWrite && !isTarget(node) && { isDefinition: true }),
 	};
 }
 

@@ -1,6 +1,6 @@
 // Numbers the places in the source that a summary speaks of.
 import type { Site } from "../../model/summary.ts";
-import type { SiteId } from "../../model/summary-ids.ts";
+import type { RouteId, SiteId } from "../../model/summary-ids.ts";
 import { remember } from "../../util/lists.ts";
 import { fileOf, type Node, type SourceFile } from "../syntax/file.ts";
 
@@ -20,5 +20,12 @@ export class Sites {
 			this.nodes.push(node);
 			return this.all.push({ file: this.files.get(file) ?? 0, ...file.positionOf(offset) }) - 1;
 		});
+	}
+
+	/** A site that needs no more than its route. */
+	routed(node: Node, route: RouteId): SiteId {
+		const id = this.of(node);
+		(this.all[id] as Site).route = route;
+		return id;
 	}
 }

@@ -177,7 +177,8 @@ function describe(reading: Reading, { access, owner, story }: Missing, severity:
 		evidence: "static",
 		use: form === "import" ? "import-value" : form === "unused-import" ? "import-type" : "runtime-call",
 		symbol: name,
-		owner,
+		// A repair needs to be sure whose name it is.
+		owner: access.absence?.receiver === "pi" ? owner : undefined,
 		...reading.placeOf(access.site),
 		message: `${absenceOf(subject, story, target)}. ${outcome}`,
 		...adviceFor(target, owner, name, story),

@@ -12,8 +12,10 @@ const OF_A_SIGNAL = ["aborted", "addEventListener", "throwIfAborted"];
 export function oldArgumentOrder(usage: Usage): Match[] {
 	const { flow } = usage;
 	return callbacks("ToolDefinition.execute")(usage).flatMap(({ node: fn }) => {
-		const parameters = parametersOf(fn as Fn).slice(2, 5);
-		if (parameters.some(({ type }) => type === "RestElement") || tellsOrdersApart(parameters)) return [];
+		const parameters = parametersOf(fn as Fn)
+			.slice(2, 5)
+			.filter(({ type }) => type !== "RestElement");
+		if (tellsOrdersApart(parameters)) return [];
 		// A helper that is also given the right thing elsewhere proves nothing, so only pi's own answer there counts.
 		const readsFrom = (parameter: Node | undefined): Node[] => {
 			const places = parameter ? flow.placesReachedFrom(parameter) : [];

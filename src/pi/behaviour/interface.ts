@@ -12,7 +12,7 @@ import { anyOf, argument, calls, outdatedString, where } from "./matchers.ts";
 const oldKeybindingIds = outdatedString(
 	anyOf(
 		argument(/^(keyHint|keyText|KeybindingsManager.*\.getKeys)$/, 0),
-		argument(/^KeybindingsManager.*\.matches$/, 1),
+		argument(/^(Editor)?KeybindingsManager.*\.matches$/, 1),
 	),
 	(id) => own(KEYBINDING_IDS, id),
 );
