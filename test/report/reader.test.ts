@@ -53,6 +53,7 @@ test("ten packages with three faults fit one screen, the most harmful first", as
 		"  pi stops at start-up: no database",
 		"  → `pi-contract-doctor upgrade --to current` looks for a release that works.",
 	]);
+	assert.equal(lines[7], "✖ pi-review 1.0.0: /review stops working");
 	assert.match(stdout, /│ pi-notes 1\.0\.0 +│ broken/);
 	assert.doesNotMatch(stdout, /Score|> \d+ \|/);
 	assert.match((await box.run(["--verbose"])).stdout, /> 3 \| +pi\.on\("session_switch"[\s\S]*Fingerprint \w{16}/);
