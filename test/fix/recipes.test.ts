@@ -198,6 +198,7 @@ test("code that is written for both kinds of pi, or uses a namesake, stays", asy
 	const sources = [
 		command("const r = ctx.modelRegistry; r.getApiKey ? r.getApiKey(m) : r.getApiKeyAndHeaders(m);"),
 		command("if (ctx.modelRegistry.getApiKey) a(await ctx.modelRegistry.getApiKey(ctx.model));"),
+		command('const key = (r) => r.getApiKey(m); key({ getApiKey: () => "own" }); if (args) key(ctx.modelRegistry);'),
 		command("createReadTool(env);", from(CORE, "createReadTool")),
 	];
 	assert.deepEqual(

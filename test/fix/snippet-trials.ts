@@ -116,6 +116,14 @@ const TRIALS = {
 		after,
 	) => `const component = new (class extends Text { render(width) { ${after} lines.push("more"); return lines; } })("a");
 		assert.equal(component.render(20).length, component.render(20).length);`,
+	"timer = setInterval(tick, 1000);": (after) => `let timer;
+		const tick = () => {};
+		const session = await sessionWith((pi) => { ${after} });
+		await session.extensionRunner.emit({ type: "session_shutdown", reason: "quit" });
+		assert.ok(timer._destroyed);`,
+	"await ctx.newSession();\nctx.ui.notify(text);": (after) => `const text = "shown";
+		${after}
+		assert.throws(() => ctx.ui, /stale/);`,
 };
 
 /** Snippets that come in families. */

@@ -1,12 +1,13 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { RULES } from "../../src/checks/source/changed-behaviour.ts";
 import { shippedInstall, targetOf } from "../../src/inputs/surface/target.ts";
+import { RULES } from "../../src/pi/behaviour/index.ts";
 import { deprecationAdvice } from "../../src/pi/deprecation-advice.ts";
 import { SUCCESSORS } from "../../src/pi/successors.ts";
 import { serve } from "../support/loopback.ts";
-import { PI_VERSION, Sandbox } from "../support/sandbox.ts";
+import { extension, PI_VERSION, Sandbox } from "../support/sandbox.ts";
 import { trialFor } from "./snippet-trials.ts";
+import { repairAll } from "./support.ts";
 
 const target = targetOf(shippedInstall(PI_VERSION));
 
@@ -83,6 +84,12 @@ test("the new code of every snippet does its job in the real pi", async (t) => {
 		[],
 		"Add these to snippet-trials.ts.",
 	);
+	// This one is worded for the method that was called. It ends the session, so it runs last.
+	const stale =
+		'pi.registerCommand("c", { handler: async (_, ctx) => { await ctx.newSession(); ctx.ui.notify("a"); } });';
+	const [{ snippets: worded }] = await repairAll([extension(stale)]);
+	assert.equal(worded.length, 1);
+	for (const { before, after } of worded) snippets.set(before, after);
 	let last: unknown;
 	const address = await serve(t, ({ url, headers }, body, response) => {
 		if (url !== "/last") last = { headers, body };

@@ -30,6 +30,7 @@ export async function repairAll(sources) {
 			text: sandbox.read(path),
 			reasons: repair.heldBack.filter(isOwn).map(({ reason }) => reason),
 			undoneBy: repair.undoneBy.filter(isOwn).map(({ message }) => message),
+			snippets: findings.filter(isOwn).flatMap(({ snippet }) => snippet ?? []),
 			left: findings.filter((finding) => isOwn(finding) && finding.severity !== "note").map(({ symbol }) => symbol),
 		};
 	});
