@@ -18,6 +18,8 @@ export interface Traits {
 	isOnePerRelease?: true;
 	/** As a warning it foretells trouble, and the code still does its job. */
 	stillWorks?: true;
+	/** It says only that code and types disagree, so any other fault on its line takes its place. */
+	isGeneral?: true;
 	/** It names something that this pi lacks. */
 	namesAbsence?: true;
 }
