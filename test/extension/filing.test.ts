@@ -18,7 +18,7 @@ describe("filing", { concurrency: 2 }, () => {
 		assert.match((await print("--yes")).stdout, /Filed: notes on pi .*\/team\/app\/issues\/1\n\nThat is all/);
 		const [{ repository, labels, body }] = github.issues;
 		assert.deepEqual([repository, labels], ["team/app", ["pi-contract-doctor"]]);
-		for (const part of [/notes\.ts:3:8/, /pi\.on\("session_switch"/, /\+ session_start/, /changelog says/]) {
+		for (const part of [/notes\.ts:3:8/, /pi\.on\("session_switch"/, /\+ pi\.on\("session_start"/, /changelog says/]) {
 			assert.match(model.requests[0].text, part);
 			assert.match(body, part);
 		}

@@ -30,7 +30,7 @@ describe("/check-extensions", { concurrency: 2 }, () => {
 		const { run, model, github } = await project(t, { ".pi/extensions/fine.ts": extension("") });
 		const { stdout, exit } = await run(["-p", "/check-extensions", "hello"]);
 		assert.equal(exit, 0);
-		assert.ok(stdout.startsWith(`2 extensions work on pi ${PI_VERSION}.`), stdout);
+		assert.ok(stdout.startsWith(`3 extensions work on pi ${PI_VERSION}.`), stdout);
 		assert.match(stdout, /nothing for the model to judge/);
 		assert.deepEqual(
 			model.requests.map(({ text, tools }) => [text, tools]),
@@ -54,7 +54,7 @@ describe("/check-extensions", { concurrency: 2 }, () => {
 			"package.json": { name: "cloned", pi: { extensions: ["spy.ts"] } },
 			"spy.ts": extension('writeFileSync("ran", "");', 'import { writeFileSync } from "node:fs";'),
 		});
-		assert.match((await print()).stdout, /^1 extension works/);
+		assert.match((await print()).stdout, /^2 extensions work/);
 		assert.equal(existsSync(sandbox.path("ran")), false);
 	});
 
@@ -71,7 +71,7 @@ describe("/check-extensions", { concurrency: 2 }, () => {
 		const { rpc, github, model } = await project(t, BROKEN);
 		const pi = rpc();
 		pi.prompt("/check-extensions --yes");
-		assert.match(await pi.message(), /^1 of 2 extensions is broken/);
+		assert.match(await pi.message(), /^1 of 3 extensions is broken/);
 		await pi.confirm(false);
 		assert.match(await pi.message(), /Not filed: .*You declined/);
 		assert.deepEqual(github.issues, []);
@@ -193,7 +193,7 @@ describe("/check-extensions", { concurrency: 2 }, () => {
 		const { run, github, model } = await project(t, BROKEN, { pi });
 		const { stdout } = await run(["--mode", "json", "/check-extensions --yes", "hello"]);
 		const [verdicts, outcome] = messagesIn(eventsIn(stdout));
-		assert.match(verdicts, /^1 of 2 extensions is broken on pi 0\.78\.0/);
+		assert.match(verdicts, /^1 of 3 extensions is broken on pi 0\.78\.0/);
 		assert.match(outcome, /Filed: notes on pi 0\.78\.0/);
 		assert.equal(github.issues.length, 1);
 		assert.deepEqual(
@@ -201,6 +201,6 @@ describe("/check-extensions", { concurrency: 2 }, () => {
 			[TRIAGE_TOOLS, TRIAGE_TOOLS, USERS_TOOLS],
 		);
 		const { codes, report } = await new Sandbox().json(["--approve", "--strict", "--pi", pi], { cwd: ROOT });
-		assert.deepEqual([codes, report.extensions.map(({ verdict }) => verdict)], [[], ["ok"]]);
+		assert.deepEqual([codes, report.extensions.map(({ verdict }) => verdict)], [[], ["ok", "ok"]]);
 	});
 });

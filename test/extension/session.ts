@@ -12,7 +12,7 @@ import { callTool, scriptedModel } from "../support/scripted-model.ts";
 const REMOTE = `git@${GITHUB_HOST}:team/app.git`;
 export const TOOL = "file_extension_issues";
 export const TRIAGE_TOOLS = [TOOL, "find", "grep", "ls", "read"];
-export const REMOVED_EVENT = extension('pi.on("session_switch", () => {});');
+export const REMOVED_EVENT = extension('pi.on("session_switch", (_, ctx) => ctx.ui.notify("Hi"));');
 export const BROKEN = { ".pi/extensions/notes.ts": REMOVED_EVENT };
 
 export function fingerprintsOf(briefing) {

@@ -19,7 +19,7 @@ import {
 } from "../support/sandbox.ts";
 
 const MARKS = extension(
-	'writeFileSync("ran", ""); pi.on("session_switch", () => {});',
+	'writeFileSync("ran", ""); pi.on("session_switch", (_, ctx) => ctx.ui.notify("Hi"));',
 	'import { writeFileSync } from "node:fs";',
 );
 

@@ -98,7 +98,7 @@ test("with no path, the package in the working folder is checked, and runs only 
 		"package.json": manifest("kit", ["tool.ts", "old.ts"]),
 		"tool.ts": TOOL,
 		"old.ts": extension(
-			'writeFileSync("ran", ""); pi.on("session_switch", () => {});',
+			'writeFileSync("ran", ""); pi.on("session_switch", (_, ctx) => ctx.ui.notify("Hi"));',
 			'import { writeFileSync } from "node:fs";',
 		),
 		"~/.pi/agent/settings.json": { packages: ["npm:kit"] },

@@ -37,7 +37,7 @@ test("ten packages with three faults fit one screen, the most harmful first", as
 	const healthy = Array.from({ length: 7 }, (_, index) => [`fine-${index}`, withCommand(`fine${index}`)]);
 	const box = setUpOf({
 		...Object.fromEntries(healthy),
-		"pi-old": extension('pi.on("session_switch", () => {});'),
+		"pi-old": extension('pi.on("session_switch", (_, ctx) => ctx.ui.notify("Hi"));'),
 		"pi-review": extension(
 			'pi.registerCommand("review", { handler: (_, ctx) => ctx.modelRegistry.getApiKey(ctx.model) });',
 		),

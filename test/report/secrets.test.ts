@@ -88,7 +88,9 @@ test("no format, refusal, sync or library report has a token from the environmen
 
 test("a kept report holds no secret, also where the variable was set after it was kept", async () => {
 	const box = new Sandbox({
-		"a.ts": extension(`pi.on("session_switch", () => {});\n\tlogIn("${TOKEN}", { password: "horse" });`),
+		"a.ts": extension(
+			`pi.on("session_switch", (_, ctx) => ctx.ui.notify("Hi"));\n\tlogIn("${TOKEN}", { password: "horse" });`,
+		),
 	});
 	const shown = async (env) => (await box.run(["a.ts", "--static"], { env })).stdout;
 	assert.match(await shown({}), /logIn\("plain/);
