@@ -167,7 +167,7 @@ describe("degrading", () => {
 	});
 
 	test("an optional extension with a static error starts, with a warning", async () => {
-		const box = project({ [NOTES]: withCommand("notes", 'pi.on("session_switch", () => {});') });
+		const box = project({ [NOTES]: withCommand("notes", 'pi.on("session_switch", () => console.error("moved"));') });
 		const { commands, stderr } = await box.gate(["--approve"]);
 		assert.deepEqual([ours(commands), stderr], [["guard", "notes"], notice("notes has errors on this pi.")]);
 	});

@@ -5,7 +5,8 @@ import { test } from "node:test";
 import { NOTES, REGISTRY, THROWS } from "../gate/project.ts";
 import { Sandbox, unwrapped, withCommand } from "../support/sandbox.ts";
 
-const DEAD_EVENTS = 'pi.on("session_switch", () => {}); pi.on("session_fork", () => {});';
+const DEAD_EVENTS =
+	'pi.on("session_switch", () => console.error("moved")); pi.on("session_fork", () => console.error("moved"));';
 
 test("it writes the contract that is missing, then adds to it, and keeps the user's text", async () => {
 	const box = new Sandbox({

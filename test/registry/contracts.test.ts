@@ -4,7 +4,7 @@ import { test } from "node:test";
 import { CONTRACTS, GUARD, NOTES, ours, project, REGISTRY, THROWS } from "../gate/project.ts";
 import { registry, Sandbox, withCommand } from "../support/sandbox.ts";
 
-const DEAD_EVENT = 'pi.on("session_switch", () => {});';
+const DEAD_EVENT = 'pi.on("session_switch", () => console.error("moved"));';
 
 test("faults of optional extensions fail only with --strict", async () => {
 	const box = project({
@@ -46,7 +46,7 @@ test("an uncontracted extension with an error fails the check, and starts with a
 test("an ignore accepts its own finding only, and never one that stops pi", async () => {
 	const ignore = (code, symbol) => ({ code, symbol, reason: "Known." });
 	const box = project({
-		[GUARD]: withCommand("guard", `${DEAD_EVENT} pi.on("session_fork", () => {});`),
+		[GUARD]: withCommand("guard", `${DEAD_EVENT} pi.on("session_fork", () => console.error("moved"));`),
 		[NOTES]: THROWS,
 		[REGISTRY]: registry({
 			guard: { ...CONTRACTS.guard, ignore: [ignore("missing-event", "session_switch"), ignore("out-of-range")] },
