@@ -11,7 +11,7 @@ import type { SourceCheck } from "./input.ts";
 import { missingEvent } from "./missing-event.ts";
 import { missingModule } from "./missing-module.ts";
 import { missingName } from "./missing-name.ts";
-import { unresolvedImports, usedApis } from "./needs.ts";
+import { neededImports, unresolvedImports, usedApis } from "./needs.ts";
 import type { Reading } from "./reading.ts";
 import { sourceNotAnalysed } from "./source-not-analysed.ts";
 import { unsupportedByHost } from "./unsupported-by-host.ts";
@@ -39,6 +39,7 @@ export function checkSource(reading: Reading, profile?: Profile): SourceFacts {
 		uses: usedApis(reading),
 		blocksTools,
 		unresolved: unresolvedImports(reading),
+		imports: neededImports(reading),
 	};
 }
 
@@ -53,6 +54,7 @@ export function faultsIn(reading: Reading, profile?: Profile): Fault[] {
 		const affects = unique(group.flatMap((fault) => (fault.severity === worst.severity && fault.affects) || [])).sort();
 		return {
 			...worst,
+			owner: group.every(({ owner }) => owner === worst.owner) ? worst.owner : undefined,
 			places: group.flatMap(({ location }) => location ?? []),
 			affects: affects.length > 0 ? affects : undefined,
 		};
