@@ -8,6 +8,7 @@ import { identityOf } from "../inputs/host/describe.ts";
 import { hostNamed } from "../inputs/host/locate.ts";
 import { shippedHistory } from "../inputs/surface/target.ts";
 import { CODES } from "../model/codes/index.ts";
+import type { Load } from "../model/extension.ts";
 import { type Finding, isError, SEVERITIES, stopsPi } from "../model/finding.ts";
 import { type Host, OLDEST_LOADABLE_PI } from "../model/host.ts";
 import type { Comparison } from "../model/moves.ts";
@@ -39,13 +40,17 @@ export function checkBefore(setting: Setting, to: Host): Promise<Outcome> {
 }
 
 /** The same extensions on `host`, but for what `changes` replaces. */
-export function checkAfter({ facts }: Outcome, host: Host, changes: Partial<Job> = {}): Promise<Outcome> {
-	const loads = facts.extensions.flatMap((extension) => extension.loads ?? []);
-	const notExcused = loads.filter(({ failure }) => !failure).map(({ path }) => path);
+export function checkAfter(before: Outcome, host: Host, changes: Partial<Job> = {}): Promise<Outcome> {
+	const { facts } = before;
+	const notExcused = loadsOf(before).flatMap(({ path, failure }) => (failure ? [] : path));
 	return outcomeOf(
 		{ ...facts.setting, host, installed: undefined },
 		{ ...facts.job, isolated: true, discovery: facts.discovery, notExcused, ...changes },
 	);
+}
+
+export function loadsOf({ facts }: Outcome): Load[] {
+	return facts.extensions.flatMap(({ loads = [] }) => loads);
 }
 
 /** What a verdict on a move does not speak for. */

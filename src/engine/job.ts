@@ -1,7 +1,7 @@
 // What one pass of the pipeline checks, and how.
 import { resolve } from "node:path";
 import type { DiscoverRequest } from "../inputs/probe/protocol.ts";
-import type { Discovery } from "../model/extension.ts";
+import type { Discovery, Load } from "../model/extension.ts";
 import { isPackageSource } from "../model/package-source.ts";
 import type { Setting } from "./setting.ts";
 
@@ -18,6 +18,8 @@ export interface Job {
 	isolated: boolean;
 	/** From an earlier job on the same extensions, so that nothing is found twice. */
 	discovery?: Discovery;
+	/** From an earlier job on the same pi. An isolated job does not load these entries again. */
+	loads?: Load[];
 	/** The packages among them that the user has not installed. Their code runs only in the sandbox. */
 	uninstalled?: Uninstalled[];
 	/**

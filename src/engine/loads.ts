@@ -30,8 +30,9 @@ export async function loadIsolated(
 	const noSandbox = await loader.confine(readableFor(extensions));
 	const own = extensions.filter((extension) => !uninstalledOf(job, extension));
 	const loaded = noSandbox ? own : extensions;
-	const inOrder = loaded.flatMap(enabledPaths);
-	assignLoads(loaded, await loadWith(setting, loader, inOrder));
+	const known = job.loads ?? [];
+	const unknown = loaded.flatMap(enabledPaths).filter((path) => !known.some((load) => load.path === path));
+	assignLoads(loaded, [...known, ...(await loadWith(setting, loader, unknown))]);
 
 	if (!job.notExcused && installed && installed.version !== host.version && canRun(installed))
 		await excuseSharedFailures(setting, own, installed, prober);

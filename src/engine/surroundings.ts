@@ -25,8 +25,7 @@ export function readableFor(extensions: Examined[]): string[] {
 	return unique(
 		extensions.flatMap(({ package: info, entries, sources }) => {
 			const folders = info ? [info.root] : entries.map(({ path }) => dirname(path));
-			const outside = sources.flatMap(({ files }) => files).filter((file) => !folders.some((f) => isInside(f, file)));
-			return [...folders, ...outside];
+			return [...folders, ...entries.map(({ path }) => path), ...sources.flatMap(({ files }) => files)];
 		}),
 	);
 }

@@ -6,7 +6,7 @@ import { type Examined, hasLoaded, registrationsOf } from "../../model/extension
 import { type Finding, isError } from "../../model/finding.ts";
 import type { Host } from "../../model/host.ts";
 import { isRisk } from "../../model/moves.ts";
-import { checkAfter, worsened } from "../move.ts";
+import { checkAfter, loadsOf, worsened } from "../move.ts";
 import { isIn, type ManagedPackage } from "./packages.ts";
 import { type Candidate, type Need, ReleaseSearch } from "./release-search.ts";
 import { withLister, withStandIns } from "./stand-ins.ts";
@@ -48,7 +48,7 @@ export async function chooseReleases(
 				if (offer) chosen.set(search, offer);
 				else chosen.delete(search);
 			}
-			after = chosen.size > 0 ? await checkWith(move, [...chosen.values()]) : unchanged;
+			after = chosen.size > 0 ? await checkWith(move, [...chosen.values()], after) : unchanged;
 			open = [...chosen].flatMap(([search, offer]) => {
 				const isLastResort = doubtful.get(search) === offer;
 				const standing = standingOf(move, after, search, offer);
@@ -60,15 +60,16 @@ export async function chooseReleases(
 	});
 }
 
-function checkWith({ before, to, unchanged }: Move, offers: Candidate[]): Promise<Outcome> {
-	const { setting, discovery, extensions, job } = before.facts;
+/** Only what is new in this round is loaded. */
+function checkWith({ before, to, unchanged }: Move, offers: Candidate[], lastRound: Outcome): Promise<Outcome> {
+	const { setting, discovery, job } = before.facts;
 	setting.options.onProgress?.("Checking the set-up with the chosen releases…");
-	const { uninstalled = [], ...others } = withStandIns(discovery, offers);
-	const changes = { ...others, uninstalled: [...(unchanged.facts.job.uninstalled ?? []), ...uninstalled] };
+	const loads = [...new Map([unchanged, lastRound].flatMap(loadsOf).map((load) => [load.path, load])).values()];
+	const uninstalled = [...(unchanged.facts.job.uninstalled ?? []), ...offers];
+	const changes = { ...withStandIns(discovery, offers), uninstalled, loads };
 	if (job.isolated) return checkAfter(before, to, changes);
-	// The user's own home has shown which failures are real.
-	const failed = extensions.flatMap(({ loads = [] }) => loads.filter(({ failure }) => failure));
-	return checkAfter(unchanged, to, { ...changes, notExcused: failed.map(({ path }) => path) });
+	// These loads were in the user's own home, where nothing excuses a failure.
+	return checkAfter(before, to, { ...changes, notExcused: loadsOf(before).map(({ path }) => path) });
 }
 
 function extensionsIn({ facts }: Outcome, root: string): Examined[] {

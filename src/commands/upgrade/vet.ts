@@ -12,7 +12,7 @@ import { NAME } from "../../platform/self.ts";
 import { unique } from "../../util/lists.ts";
 import { redact } from "../../util/secrets.ts";
 import { oneLine } from "../../util/text.ts";
-import { checkAfter, checkBefore, newlyBroken, worsened } from "../move.ts";
+import { checkAfter, checkBefore, loadsOf, newlyBroken, worsened } from "../move.ts";
 import { chooseReleases, type Move } from "./choose.ts";
 import { type Incoming, incomingPackages } from "./incoming.ts";
 import { newestWorkingPi } from "./newest-pi.ts";
@@ -78,7 +78,8 @@ async function checkChange(args: string[], options: VetOptions): Promise<Change 
 	const before = assertChecked(await checkBefore(setting, to));
 	const incoming = await incomingPackages(before, to, command);
 	if (to === setting.host && incoming.length === 0) return undefined;
-	const after = await checkAfter(before, to, withStandIns(before.facts.discovery, incoming));
+	const loads = to === setting.host ? loadsOf(before) : [];
+	const after = await checkAfter(before, to, { ...withStandIns(before.facts.discovery, incoming), loads });
 	return { before, to, unchanged: assertChecked(after), incoming };
 }
 
@@ -99,7 +100,7 @@ function wayThatWorks(change: Change): Promise<string> {
 }
 
 async function wayToPi({ before, to, unchanged, incoming }: Change): Promise<string> {
-	const asInstalled = incoming.length > 0 ? await checkAfter(before, to) : unchanged;
+	const asInstalled = incoming.length > 0 ? await checkAfter(before, to, { loads: loadsOf(unchanged) }) : unchanged;
 	const { plan } = await planFrom(await survey({ before, to, unchanged: asInstalled }, MOST_RELEASES));
 	const here = choicesThatWork(plan);
 	const other = plan.newestWorkingPi;
