@@ -4,16 +4,20 @@ import type { PathId, SiteId } from "./summary-ids.ts";
 /** One thing that an expression can be, as far as it is written out nearby. */
 export interface Shape {
 	kind: "undefined" | "null" | "boolean" | "number" | "string" | "list" | "object" | "function" | "pi" | "unknown";
-	/** Of a literal. */
-	value?: string | number | boolean;
+	/** Where it is written, unless that is where the argument or the shape around it is. */
+	site?: SiteId;
+	/** Of a string literal. */
+	value?: string;
 	/** Of a list. */
 	elements?: Shape[];
-	/** Of an object. */
-	keys?: string[];
+	/** Of an object: the keys that it has, among those that pi has ever declared there. */
+	entries?: Record<string, Shape[]>;
 	/** The object can have more keys than these. */
 	isOpen?: true;
 	/** Of a value of pi's. */
 	paths?: PathId[];
+	/** It is read from, or returned by, one of these values of pi's. A check can look up its kind there. */
+	source?: { owners: PathId[]; step: string };
 }
 
 /** A call of one of pi's functions or constructors. */

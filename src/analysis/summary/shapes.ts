@@ -1,74 +1,35 @@
 // What the extension passes to pi: the shapes of its arguments, its objects and its callbacks' results.
 import type { Argument, Call, Handover, Shape } from "../../model/shapes.ts";
+import { isProperty, parameter, RESULT } from "../../model/surface.ts";
 import { unique } from "../../util/lists.ts";
 import type { Flow, Handover as Handed, PiCall } from "../flow/flow.ts";
 import { Fuel, type Value } from "../flow/graph.ts";
-import { piValuesIn } from "../flow/pi-values.ts";
 import { entriesOf, entryOf } from "../flow/wiring/objects.ts";
-import type { Node } from "../syntax/file.ts";
+import { descendants, type Node } from "../syntax/file.ts";
 import {
-	alternativesOf,
+	contains,
 	entryValue,
 	exits,
 	type Fn,
 	isCall,
 	isFunction,
-	isNullish,
 	keyNodeOf,
 	keyOf,
 	methodOf,
 	returnStatementsOf,
 	returnsOf,
-	stringValue,
-	unwrap,
 } from "../syntax/nodes.ts";
-import { assignedTo, resolved } from "../syntax/scopes.ts";
+import { assignedTo } from "../syntax/scopes.ts";
+import { isAccessor, ShapeReader } from "./shape-reader.ts";
 import type { Sites } from "./sites.ts";
 
-const MOST_ELEMENTS = 8;
-const LONGEST_VALUE = 80;
-
-export function shapesOf(flow: Flow, node: Node, depth = 0): Shape[] {
-	return alternativesOf(resolved(node)).map((written) => {
-		const value = resolved(written);
-		// What has a name can be changed through it.
-		const isNamed = value !== unwrap(node) && !alternativesOf(node).includes(value);
-		return shapeOf(flow, value, isNamed, depth);
-	});
+/** `types` are what pi expects there. Only their keys are listed. */
+export function shapesOf(flow: Flow, node: Node, types: string[] = []): Shape[] {
+	return new ShapeReader(flow).read(node, types);
 }
 
-function shapeOf(flow: Flow, node: Node, isNamed: boolean, depth: number): Shape {
-	const text = stringValue(node);
-	const inner = (parts: Node[]): Shape[] =>
-		depth > 1
-			? [{ kind: "unknown" }]
-			: parts.slice(0, MOST_ELEMENTS).flatMap((part) => shapesOf(flow, part, depth + 1));
-	if (text !== undefined || node.type === "TemplateLiteral")
-		return { kind: "string", value: text && text.length > LONGEST_VALUE ? undefined : text };
-	if (isNullish(node)) return { kind: node.type === "Literal" ? "null" : "undefined" };
-	if (node.type === "Literal" && (typeof node.value === "number" || typeof node.value === "boolean"))
-		return { kind: typeof node.value as "number", value: node.value };
-	if (isFunction(node)) return { kind: "function" };
-	if (node.type === "ArrayExpression")
-		return { kind: "list", elements: inner(node.elements.filter((element) => !!element)) };
-	if (node.type === "ObjectExpression") {
-		const keys = node.properties.map(keyOf);
-		return {
-			kind: "object",
-			keys: keys.filter((key) => key !== undefined),
-			...((isNamed || keys.includes(undefined)) && { isOpen: true }),
-		};
-	}
-	const mapper =
-		isCall(node) && methodOf(node) === "map" && node.arguments[0] ? resolved(node.arguments[0]) : undefined;
-	if (isFunction(mapper)) return { kind: "list", elements: inner(returnsOf(mapper)) };
-	const values = [...flow.slot(node).values];
-	const paths = piValuesIn(flow.slot(node)).map(({ path }) => path);
-	return paths.length > 0 && !values.includes(flow.foreign) ? { kind: "pi", paths } : { kind: "unknown" };
-}
-
-function argumentAt(flow: Flow, sites: Sites, node: Node, place = node): Argument {
-	return { site: sites.of(place), shapes: shapesOf(flow, node) };
+function argumentAt(flow: Flow, sites: Sites, node: Node, types: string[], place = node): Argument {
+	return { site: sites.of(place), shapes: new ShapeReader(flow, sites).read(node, types) };
 }
 
 export function describeCall(flow: Flow, sites: Sites, { node, callee, args }: PiCall): Call {
@@ -78,7 +39,9 @@ export function describeCall(flow: Flow, sites: Sites, { node, callee, args }: P
 	return {
 		site: sites.of(node),
 		callee: callee.path,
-		args: written.map((argument) => argumentAt(flow, sites, argument)),
+		args: written.map((argument, index) =>
+			argumentAt(flow, sites, argument, flow.pi.known.typesOf(callee.types, parameter(index))),
+		),
 		...(!isWhole && { hasSpread: true }),
 	};
 }
@@ -89,34 +52,55 @@ export function describeHandover(flow: Flow, sites: Sites, handed: Handed): Hand
 	if (kind !== "object" && kind !== "instance" && kind !== "function") return [];
 	const entries = [...entriesOf(value), ...assignedLater(flow, handed)].flatMap((entry) => {
 		const [key, given] = [keyOf(entry), entryValue(entry) ?? assignedTo(entry)];
-		return key !== undefined && given ? [{ key, ...argumentAt(flow, sites, given, keyNodeOf(entry)) }] : [];
+		if (key === undefined || !given) return [];
+		const argument = argumentAt(flow, sites, given, flow.pi.known.typesOf(as.types, key), keyNodeOf(entry));
+		return [{ key, ...argument, ...(isAccessor(entry) && { shapes: [{ kind: "unknown" as const }] }) }];
 	});
-	const others = [...slot.values].filter((other) => other !== value).flatMap(entriesOf);
+	const reachesPi = kind === "function" && isFunction(value.node) && !mayBeReplaced(flow, value.node);
+	const others = slot.values.filter((other) => other !== value).flatMap(entriesOf);
 	return [
 		{
 			site: sites.of(value.node as Node),
 			as: as.path,
 			kind,
-			...(isFunction(value.node) && value.node.async && { isAsync: true }),
+			...(reachesPi && (value.node as Fn).async && { isAsync: true }),
 			entries,
 			otherKeys: unique(others.flatMap((entry) => keyOf(entry) ?? [])),
 			...(kind !== "function" && isOpen(handed) && { isOpen: true }),
-			results: kind === "function" ? resultsOf(flow, sites, value.node as Fn) : [],
+			results: reachesPi ? resultsOf(flow, sites, value.node as Fn, flow.pi.known.typesOf(as.types, RESULT)) : [],
 		},
 	];
 }
 
-function resultsOf(flow: Flow, sites: Sites, fn: Fn): Argument[] {
+/** As in `{ ...tool, execute: wrap(tool.execute) }`, where the flow has both functions arrive at pi. */
+export function mayBeReplaced(flow: Flow, fn: Node): boolean {
+	const siblings = (flow.handovers.get(fn) ?? []).flatMap(({ as, at }) => {
+		const key = flow.pi.paths[as.path]?.step ?? "";
+		return isProperty(key) ? [{ key, at }] : [];
+	});
+	return siblings.some(({ key, at }) => {
+		const objects = isCall(at) ? at.arguments.flatMap((argument) => flow.slot(argument).values) : [];
+		const overrides = ({ node }: Value): boolean =>
+			node?.type === "ObjectExpression" &&
+			!contains(node, fn) &&
+			node.properties.some(({ type }) => type === "SpreadElement") &&
+			node.properties.some((entry) => keyOf(entry) === key);
+		return flow.isAssigned(key) || objects.some(overrides);
+	});
+}
+
+function resultsOf(flow: Flow, sites: Sites, fn: Fn, types: string[]): Argument[] {
+	if (fn.generator) return [];
 	const nothing = (node: Node): Argument => ({ site: sites.of(node), shapes: [{ kind: "undefined" }] });
 	const bare = returnStatementsOf(fn).filter(({ argument }) => !argument);
 	// A loop or a `switch` at the end may never be left.
-	const last = fn.body?.type === "BlockStatement" ? fn.body.body.at(-1)?.type : undefined;
+	const mayNotEnd = ({ type }: Node): boolean => ["SwitchStatement", "WhileStatement", "ForStatement"].includes(type);
 	const runsOff =
 		fn.body?.type === "BlockStatement" &&
 		!exits(fn.body) &&
-		!["SwitchStatement", "WhileStatement", "ForStatement"].includes(last ?? "");
+		!descendants(fn.body.body.at(-1) ?? fn.body, (node) => !isFunction(node)).some(mayNotEnd);
 	return [
-		...returnsOf(fn).map((node) => argumentAt(flow, sites, node)),
+		...returnsOf(fn).map((node) => argumentAt(flow, sites, node, types)),
 		...[...bare, ...(runsOff ? [fn.body as Node] : [])].map(nothing),
 	];
 }
@@ -145,12 +129,10 @@ export function definesField(flow: Flow, owner: Value, key: string): boolean {
 
 /** Whether the object that pi gets can have keys that are written nowhere in sight. */
 export function isOpen({ slot, value }: Handed): boolean {
-	const hasUnknownKey = ({ kind, node }: Value): boolean =>
-		node?.type === "ObjectExpression"
-			? node.properties.some((entry) => keyOf(entry) === undefined)
-			: kind !== "marker" && kind !== "missing" && kind !== ("mark" as string);
+	const hasUnknownKey = ({ isMarker, node }: Value): boolean =>
+		node?.type === "ObjectExpression" ? node.properties.some((entry) => keyOf(entry) === undefined) : !isMarker;
 	const isMergedInto = value.places.some(
 		({ parent }) => isCall(parent) && ["assign", "defineProperty", "defineProperties"].includes(methodOf(parent) ?? ""),
 	);
-	return isMergedInto || [...slot.values].some(hasUnknownKey);
+	return isMergedInto || slot.values.some(hasUnknownKey);
 }

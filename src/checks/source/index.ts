@@ -1,6 +1,8 @@
 // Runs every source check on one extension's summary.
+
+import { CODES } from "../../model/codes/index.ts";
 import type { SourceFacts } from "../../model/extension.ts";
-import { type Fault, SEVERITIES } from "../../model/finding.ts";
+import { type Fault, type Location, SEVERITIES } from "../../model/finding.ts";
 import type { Profile } from "../../model/profile.ts";
 import { groupBy, unique } from "../../util/lists.ts";
 import { changedApi } from "./changed-api.ts";
@@ -8,14 +10,16 @@ import { changedBehaviour } from "./changed-behaviour.ts";
 import { deprecatedApi } from "./deprecated-api.ts";
 import { ignoredOption } from "./ignored-option.ts";
 import type { SourceCheck } from "./input.ts";
+import { lostWrite } from "./lost-write.ts";
 import { missingEvent } from "./missing-event.ts";
+import { missingModel } from "./missing-model.ts";
 import { missingModule } from "./missing-module.ts";
 import { missingName } from "./missing-name.ts";
 import { neededImports, unresolvedImports, usedApis } from "./needs.ts";
 import type { Reading } from "./reading.ts";
 import { sourceNotAnalysed } from "./source-not-analysed.ts";
 import { unsupportedByHost } from "./unsupported-by-host.ts";
-import { wrongArgument } from "./wrong-argument.ts";
+import { wrongShape } from "./wrong-shape.ts";
 
 export const SOURCE_CHECKS: SourceCheck[] = [
 	missingModule,
@@ -23,12 +27,16 @@ export const SOURCE_CHECKS: SourceCheck[] = [
 	missingEvent,
 	ignoredOption,
 	changedBehaviour,
-	wrongArgument,
+	missingModel,
+	lostWrite,
+	wrongShape,
 	deprecatedApi,
 	changedApi,
 	unsupportedByHost,
 	sourceNotAnalysed,
 ];
+
+const GENERAL = { "wrong-argument": true, "wrong-result": true, "lost-write": true, "missing-model": true };
 
 export function checkSource(reading: Reading, profile?: Profile): SourceFacts {
 	const { files, registrations, blocksTools } = reading.summary;
@@ -45,7 +53,7 @@ export function checkSource(reading: Reading, profile?: Profile): SourceFacts {
 
 /** One fault for each name and file, at its first worst place. */
 export function faultsIn(reading: Reading, profile?: Profile): Fault[] {
-	const faults = SOURCE_CHECKS.flatMap((check) => [...check(reading, profile)]);
+	const faults = withoutEchoes(SOURCE_CHECKS.flatMap((check) => [...check(reading, profile)]));
 	const groups = groupBy(faults, ({ code, symbol, location, change }) =>
 		JSON.stringify([code, symbol, location?.file, change?.version]),
 	);
@@ -59,4 +67,17 @@ export function faultsIn(reading: Reading, profile?: Profile): Fault[] {
 			affects: affects.length > 0 ? affects : undefined,
 		};
 	});
+}
+
+/** A rule or a missing name says more about a line than its mismatch with a type does. */
+function withoutEchoes(faults: Fault[]): Fault[] {
+	const lineOf = (place?: Location): string => `${place?.line} ${place?.file}`;
+	const isGeneral = ({ code }: Fault): boolean => code in GENERAL;
+	const explained = groupBy(
+		faults.filter((fault) => !isGeneral(fault) && fault.severity !== "note" && !CODES[fault.code].stillWorks),
+		({ location }) => lineOf(location),
+	);
+	const isExplained = ({ location, places = [] }: Fault): boolean =>
+		[location, ...places].some((place) => explained.has(lineOf(place)));
+	return faults.filter((fault) => !isGeneral(fault) || !isExplained(fault));
 }

@@ -1,6 +1,10 @@
 // Every rule about how pi behaves. Each is matched once, when a summary is made, and judged for each release.
 import type { Rule } from "../../analysis/usage.ts";
+import { BUILT_IN_RULES } from "./built-ins.ts";
+import { CALLBACK_RULES } from "./callbacks.ts";
 import { INTERFACE_RULES } from "./interface.ts";
+import { MISUSE_RULES } from "./misuse.ts";
+import { PI_FILE_RULES } from "./pi-files.ts";
 import { PROVIDER_RULES } from "./providers.ts";
 import { SESSION_RULES } from "./sessions.ts";
 import { STALE_CONTEXT_RULES } from "./stale-context.ts";
@@ -12,4 +16,8 @@ export const RULES: Rule[] = [
 	...SESSION_RULES,
 	...STALE_CONTEXT_RULES,
 	...INTERFACE_RULES,
+	...BUILT_IN_RULES,
+	...CALLBACK_RULES,
+	...MISUSE_RULES,
+	...PI_FILE_RULES,
 ];

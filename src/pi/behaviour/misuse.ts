@@ -1,0 +1,112 @@
+// Calls that the types allow, and that do not do what their authors mean.
+import type { Trigger } from "../../analysis/conditions/callers.ts";
+import { isOfType } from "../../analysis/flow/meetings.ts";
+import { piValuesIn } from "../../analysis/flow/pi-values.ts";
+import { entriesOf, entryOf } from "../../analysis/flow/wiring/objects.ts";
+import { shapesOf } from "../../analysis/summary/shapes.ts";
+import { fileOf, type Node } from "../../analysis/syntax/file.ts";
+import { callOf, enclosingFunction, headOf, keyOf } from "../../analysis/syntax/nodes.ts";
+import { globalName, resolved } from "../../analysis/syntax/scopes.ts";
+import type { Match, Rule, Usage } from "../../analysis/usage.ts";
+import { own } from "../../model/surface.ts";
+import { at, calls, throwsIfAbsent, where } from "./matchers.ts";
+
+const WHILE_BUSY =
+	/^(ToolDefinition\.execute|event:(agent_(start|end|before_settle)|(turn|message|tool)_\w+|context\w*|\w+_provider_\w+))$/;
+
+const screens = where(calls("ExtensionUIContext.custom"), (_, { meetings }) => meetings.named("mode").length === 0);
+
+export const MISUSE_RULES: Rule[] = [
+	{
+		code: "message-while-busy",
+		symbol: "sendUserMessage",
+		severity: "warning",
+		message:
+			"The agent is still busy when this runs, so pi refuses a sendUserMessage without deliverAs, and the message is lost.",
+		advice: 'Pass { deliverAs: "followUp" }. It also works when the agent is idle.',
+		snippet: ["pi.sendUserMessage(text);", 'pi.sendUserMessage(text, { deliverAs: "followUp" });'],
+		match: sentWhileBusy,
+	},
+	{
+		code: "needs-terminal",
+		symbol: "custom",
+		severity: "note",
+		message: "In RPC mode hasUI is true, but ctx.ui.custom shows nothing and gives undefined.",
+		advice: 'Test ctx.mode === "tui" first.',
+		match: where(screens, (_, { meetings }) => meetings.named("hasUI").length > 0),
+	},
+	{
+		code: "needs-terminal",
+		symbol: "custom",
+		severity: "warning",
+		throws: true,
+		message:
+			"In RPC mode hasUI is true, but ctx.ui.custom shows nothing and gives undefined. Using that result throws.",
+		advice: 'Test ctx.mode === "tui" first, or handle undefined.',
+		match: throwsIfAbsent(
+			where(screens, ({ node }, usage) => !usage.ifAbsent(node).some(({ effect }) => effect === "tested")),
+		),
+	},
+	{
+		code: "lost-write",
+		symbol: "getAllTools",
+		severity: "warning",
+		message: "pi.getAllTools() returns copies, so this change never reaches the tool.",
+		advice: "Register a tool of the same name that has the change.",
+		match: changedToolCopies,
+	},
+	{
+		code: "ignored-option",
+		symbol: "compat",
+		severity: "warning",
+		message: "registerProvider reads compat only from each model, unlike models.json. pi ignores it here.",
+		advice: "Put compat into each of the models.",
+		match: ({ meetings }) => {
+			const isSetOnModels = meetings.handedAs(/^Provider\w*ModelConfig$/).some(({ value }) => entryOf(value, "compat"));
+			return isSetOnModels
+				? []
+				: at(meetings.handedAs(/^ProviderConfig(Input)?$/).map(({ value }) => entryOf(value, "compat")));
+		},
+	},
+];
+
+function sentWhileBusy(usage: Usage): Match[] {
+	const { flow, meetings, callers } = usage;
+	const lacksDelivery = (options: Node): boolean =>
+		shapesOf(flow, options, ["ExtensionAPI.sendUserMessage(1)"]).every(
+			({ entries, isOpen }) => entries && !isOpen && !own(entries, "deliverAs"),
+		);
+	const isBusy = ({ handover, isDeferred }: Trigger): boolean =>
+		!!handover && !isDeferred && isOfType(handover.as, WHILE_BUSY);
+	const asksIfIdle = (scope?: Node): boolean =>
+		!!scope && meetings.accessesIn(scope).some(({ name }) => name === "isIdle");
+	return meetings.callsOf("ExtensionAPI.sendUserMessage").flatMap(({ node, args: [text, options] }) => {
+		if (text?.type === "SpreadElement" || (options && !lacksDelivery(options)) || asksIfIdle(enclosingFunction(node)))
+			return [];
+		return callers.triggersOf(node).some((trigger) => isBusy(trigger) && !asksIfIdle(trigger.handover?.value.node))
+			? [{ node }]
+			: [];
+	});
+}
+
+/** Only a key of a tool's definition counts: code may mark the copies for its own use. */
+function changedToolCopies({ flow, meetings }: Usage): Match[] {
+	const isOfTool = (key = ""): boolean => flow.pi.known.has(["ToolDefinition"], key);
+	return meetings.callsOf("ExtensionAPI.getAllTools").flatMap(({ node: call }) => {
+		const isCopy = (node?: Node): boolean =>
+			!!node &&
+			resolved(node).type !== "ObjectExpression" &&
+			piValuesIn(flow.slot(node)).some((value) => isOfType(value, "ToolInfo"));
+		const assigned = meetings.accesses.filter(
+			({ isWrite, name, node }) => isWrite && isOfTool(name) && isCopy(headOf(node)),
+		);
+		const merged = (fileOf(call).members.get("assign") ?? []).flatMap((member) => {
+			const [target, ...sources] = (globalName(member) === "Object.assign" && callOf(member)?.arguments) || [];
+			return isCopy(target) &&
+				sources.some((source) => flow.valuesOf(source).flatMap(entriesOf).map(keyOf).some(isOfTool))
+				? [member]
+				: [];
+		});
+		return at([...assigned.map(({ node }) => node), ...merged]);
+	});
+}
