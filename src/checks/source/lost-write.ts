@@ -9,7 +9,7 @@ import { Fate, type Reading } from "./reading.ts";
 
 export function* lostWrite(reading: Reading): Iterable<Fault> {
 	const { surface } = reading.target;
-	for (const access of reading.summary.accesses.filter(({ form }) => form === "write")) {
+	for (const access of reading.summary.accesses.filter(({ form, isDefinition }) => form === "write" && !isDefinition)) {
 		const { name, site } = access;
 		const types = reading.typesOf(access.receivers);
 		const [type] = types;
