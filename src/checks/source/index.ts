@@ -36,8 +36,6 @@ export const SOURCE_CHECKS: SourceCheck[] = [
 	sourceNotAnalysed,
 ];
 
-const GENERAL = { "wrong-argument": true, "wrong-result": true, "lost-write": true, "missing-model": true };
-
 export function checkSource(reading: Reading, profile?: Profile): SourceFacts {
 	const { files, registrations, blocksTools } = reading.summary;
 	return {
@@ -72,7 +70,7 @@ export function faultsIn(reading: Reading, profile?: Profile): Fault[] {
 /** A rule or a missing name says more about a line than its mismatch with a type does. */
 function withoutEchoes(faults: Fault[]): Fault[] {
 	const lineOf = (place?: Location): string => `${place?.line} ${place?.file}`;
-	const isGeneral = ({ code }: Fault): boolean => code in GENERAL;
+	const isGeneral = ({ code }: Fault): boolean => !!CODES[code].isGeneral;
 	const explained = groupBy(
 		faults.filter((fault) => !isGeneral(fault) && fault.severity !== "note" && !CODES[fault.code].stillWorks),
 		({ location }) => lineOf(location),
