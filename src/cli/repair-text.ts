@@ -42,8 +42,10 @@ export function repairText(terminal: Terminal, report: Report): string {
 	return repair.diff ? `${diffText(terminal, repair.diff)}\n${text}` : text;
 }
 
-function isFor({ extension, symbol, location }: Migrated, finding: Finding): boolean {
-	return extension === finding.extension && symbol === finding.symbol && location.file === finding.location?.file;
+function isFor({ extension, code, symbol, location }: Migrated, finding: Finding): boolean {
+	// A fault that was seen to fail is reported under the code of that failure.
+	const isSameFault = symbol === finding.symbol && (code === finding.code || finding.evidence === "observed");
+	return isSameFault && extension === finding.extension && location.file === finding.location?.file;
 }
 
 function outcomeOf({ migrated, written, undoneBy }: Repair): string {
@@ -72,7 +74,7 @@ function list(terminal: Terminal, title: string, items: string[]): string | fals
 	return items.length > 0 && [terminal.paint("bold", title), ...lines].join("\n");
 }
 
-export function diffText(terminal: Terminal, diff: string): string {
+function diffText(terminal: Terminal, diff: string): string {
 	const show = (line: string): string => {
 		const safe = inert(line.replace(/\r$/, "")) + (line.endsWith("\r") ? "\r" : "");
 		if (line.startsWith("+")) return terminal.paint("green", safe);

@@ -1,9 +1,11 @@
 // What `fix` adds to a report.
+import type { Code } from "./codes/index.ts";
 import type { Finding, Location } from "./finding.ts";
 
 /** A fault that a migration is for. Its location is the one from before the repair. */
 export interface Migrated {
 	extension: string;
+	code: Code;
 	symbol: string;
 	location: Location;
 }

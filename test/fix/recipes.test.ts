@@ -18,7 +18,7 @@ const loader = (given, names = "") =>
 	command(`new DefaultResourceLoader(${given});`, from(AGENT, `DefaultResourceLoader${names}`));
 const skills = (use) =>
 	command(`loadSkills({ cwd, agentDir }).skills.map((skill) => ${use});`, from(AGENT, "loadSkills"));
-const OLD_EXECUTE = "function run(id, params, update, ctx) { update(ctx.cwd); }";
+const OLD_EXECUTE = "function run(id, params, update, ctx) { return work(update, ctx.cwd); }";
 
 /** Each is the code before and after. */
 const REPAIRS = [
@@ -52,26 +52,29 @@ const REPAIRS = [
 		on('"before_agent_start", (e) => { if (e.messageType === "custom") return; a(e.prompt.length); }'),
 	],
 	[
-		tool("execute(id, params, update, ctx, signal) { update(); }"),
-		tool("execute(id, params, signal, update, ctx) { update(); }"),
+		tool("execute(id, params, update, ctx, signal) { update(soFar); return done; }"),
+		tool("execute(id, params, signal, update, ctx) { update(soFar); return done; }"),
 	],
-	[tool("execute(id, params, update) { update(); }"), tool("execute(id, params, _signal, update) { update(); }")],
 	[
-		tool("execute: (id, params, update: U, ctx: C, signal?: S) => update(ctx.cwd)"),
-		tool("execute: (id, params, signal: S | undefined, update: U, ctx: C) => update(ctx.cwd)"),
+		tool("execute(id, params, update) { update(soFar); return done; }"),
+		tool("execute(id, params, _signal, update) { update(soFar); return done; }"),
+	],
+	[
+		tool("execute: (id, params, update: U, ctx: C, signal?: S) => work(update, ctx.cwd)"),
+		tool("execute: (id, params, signal: S | undefined, update: U, ctx: C) => work(update, ctx.cwd)"),
 	],
 	[
 		tool("execute: run", `export ${OLD_EXECUTE}`),
 		tool("execute: (id, params, signal, onUpdate, ctx) => run(id, params, onUpdate, ctx)", `export ${OLD_EXECUTE}`),
 	],
 	[
-		extension('pi.registerTool({ name: "t", execute() {} });'),
-		extension('pi.registerTool({ parameters: { type: "object", properties: {} }, name: "t", execute() {} });'),
+		extension('pi.registerTool({ name: "t", execute: () => done });'),
+		extension('pi.registerTool({ parameters: { type: "object", properties: {} }, name: "t", execute: () => done });'),
 	],
 	[
-		tool("execute() {}, renderCall(args) { if (!args.a) return; return new Text(args.a); }", from(TUI, "Text")),
+		tool("execute: () => done, renderCall(args) { if (!args.a) return; return new Text(args.a); }", from(TUI, "Text")),
 		tool(
-			"execute() {}, renderCall(args) { if (!args.a) return new Container(); return new Text(args.a); }",
+			"execute: () => done, renderCall(args) { if (!args.a) return new Container(); return new Text(args.a); }",
 			from(TUI, "Text, Container"),
 		),
 	],
@@ -208,7 +211,8 @@ test("code that is written for both kinds of pi, or uses a namesake, stays", asy
 });
 
 test("a use in another file counts", async () => {
-	const definition = 'export const t = { name: "t", parameters: {}, execute(id, p, update, ctx) { a(ctx.cwd); } };';
+	const definition =
+		'export const t = { name: "t", parameters: {}, execute(id, p, update, ctx) { return a(ctx.cwd); } };';
 	const entry = (more) => extension(`pi.registerTool(t); ${more}`, 'import { t } from "./tool.ts";');
 	const [alone, called] = await repairAll(
 		["", "t.execute(1, 2, 3, { cwd: 4 });"].map((more) => ({ "index.ts": entry(more), "tool.ts": definition })),

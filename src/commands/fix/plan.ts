@@ -146,7 +146,12 @@ class Planner {
 		const isSame = ({ code, symbol, location }: Fault): boolean =>
 			code === fault.code && symbol === fault.symbol && location?.file === fault.location?.file;
 		const original = extension.sources.flatMap(({ faults }) => faults).find(isSame) ?? fault;
-		const { symbol = "", location = startOf(extension.path) } = original;
-		return { extension: extension.id, symbol, location: { ...location, file: relativePath(this.cwd, location.file) } };
+		const { code, symbol = "", location = startOf(extension.path) } = original;
+		return {
+			extension: extension.id,
+			code,
+			symbol,
+			location: { ...location, file: relativePath(this.cwd, location.file) },
+		};
 	}
 }
