@@ -104,9 +104,9 @@ export class Instruments {
 			return new Promise((resolve, reject) => {
 				const abandon = (): void => {
 					awaited.delete(abandon);
-					if (!culprit.capability?.startsWith("tool:")) return resolve(undefined);
 					witness.declined.add(culprit.path);
-					reject(new Error("It took too long."));
+					if (culprit.capability?.startsWith("tool:")) reject(new Error("It took too long."));
+					else resolve(undefined);
 				};
 				awaited.add(abandon);
 				result.then(resolve, reject).finally(() => awaited.delete(abandon));

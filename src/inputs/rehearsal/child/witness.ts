@@ -43,7 +43,7 @@ export class Witness {
 	private readonly plan: Plan;
 	private readonly throwers = new WeakMap<object, Culprit>();
 	private readonly told = new Set<string>();
-	/** The entries whose tools have declined made-up input. Their handlers now meet failed calls in the session. */
+	/** The entries with a tool that declined made-up input, or a call that was cut off. Their handlers now meet the traces. */
 	readonly declined = new Set<string>();
 	private steps = [START];
 
