@@ -22,7 +22,7 @@ export async function addExercise(
 	setting: Setting,
 	extensions: Examined[],
 	skipped: Skipped[],
-	loadScratch?: string,
+	loadScratch: string,
 ): Promise<void> {
 	const { host, options, agentDir } = setting;
 	const skip = (reason: string): void => void skipped.push({ check: "exercise", reason });

@@ -56,7 +56,7 @@ export async function openSandbox({ scratch, readable, hidden = [] }: Confinemen
 	const secret = withRealPaths([homedir(), ...accountHome(), ...hidden]).filter((path) => path !== dirname(path));
 	const nodeInstall = [process.execPath, join(process.execPath, "../../lib")];
 	const needed = withRealPaths([...nodeInstall, ...[ownFile("dist"), ...readable].flatMap(withItsPackages)]);
-	const shown = needed.filter((path) => !secret.some((folder) => isInside(path, folder)));
+	const shown = outermost(needed.filter((path) => !secret.some((folder) => isInside(path, folder))));
 	const wrapped = await (await wrapperForThisSystem())({
 		command: [...shown.flatMap(restoreLink), `eval "unset ${COMMAND}; exec $${COMMAND}"`].join("\n"),
 		needsNetworkRestriction: true,
@@ -72,6 +72,12 @@ export async function openSandbox({ scratch, readable, hidden = [] }: Confinemen
 	// The first shell is not confined yet, so it must read no start-up file from the scratch home.
 	const shell = ["--norc", "--noprofile", "-c", `${COMMAND}="$0" exec ${wrapped}`];
 	return (command, args) => ["bash", [...shell, quote([command, ...args])]];
+}
+
+/** Drops each path that a shown folder holds. */
+function outermost(paths: string[]): string[] {
+	const listed = new Set(paths);
+	return paths.filter((path) => ![...upwards(dirname(path))].some((folder) => listed.has(folder)));
 }
 
 /** A hidden home loses its symbolic links, through which dotfile managers lead to extensions. */
@@ -106,5 +112,5 @@ function withItsPackages(path: string): string[] {
 }
 
 function withRealPaths(paths: string[]): string[] {
-	return [...new Set(paths.filter(existsSync).flatMap((path) => [path, realpathSync(path)]))];
+	return [...new Set([...new Set(paths)].filter(existsSync).flatMap((path) => [path, realpathSync(path)]))];
 }

@@ -32,6 +32,36 @@ test("an entry that is left out, no manifest, and pi's own package as a dependen
 	assert.ok(!existsSync(box.path("left-out/prepared")));
 });
 
+test("imports that the published package cannot resolve", async () => {
+	const imports = `import data from "./data.json"; import { help } from "./lib/help.ts"; import { Shape } from "./types.ts";
+		import tool from "tool"; import { Other } from "typed"; import real from "real";`;
+	const library = (name) => ({
+		[`node_modules/${name}/index.js`]: "",
+		[`node_modules/${name}/package.json`]: { name },
+	});
+	const box = new Sandbox(
+		packageIn(
+			"jar",
+			{ files: ["index.ts"], dependencies: { real: "*" }, devDependencies: { tool: "*", typed: "*", real: "*" } },
+			{
+				"index.ts": withCommand("jar", "const shapes: [Shape, Other] = help(data, tool, real);", imports),
+				"data.json": {},
+				"lib/help.ts": 'export { help } from "./echo.ts";',
+				"lib/echo.ts": "export const help = () => [];",
+				"types.ts": "export interface Shape {}",
+				...library("tool"),
+				...library("typed"),
+				...library("real"),
+			},
+		),
+	);
+	assert.deepEqual((await box.json(["jar", "--static"])).codes, [
+		"error not-published data.json",
+		"error not-published lib/help.ts",
+		"error dev-dependency-imported tool",
+	]);
+});
+
 test("a new .npmignore is noticed, and the gate does not mind it", async () => {
 	const box = new Sandbox(packageIn("jar", {}));
 	assert.deepEqual((await box.json(["jar", "--static"])).codes, []);

@@ -7,7 +7,7 @@ export interface Sighting {
 	fault: Fault;
 	/** The error's own words. */
 	error?: string;
-	/** Whether the error came from inside pi, so that only the capability tells where its cause is. */
+	/** Whether the stack shows no line of its own, so that only the capability tells where its cause is. */
 	isUnplaced?: boolean;
 }
 

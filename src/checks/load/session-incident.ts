@@ -52,13 +52,18 @@ function sightingOf(extension: Examined, incident: Incident): Sighting | undefin
 		...placed(place, registered, isHandlers),
 		message: `${message} Steps, in ${MODE_NAMES[mode]}: ${steps.map((step) => shorten(step, 160)).join(", then ")}.`,
 	};
-	return { fault, error: "error" in incident ? incident.error.message : undefined, isUnplaced: !place };
+	return {
+		fault,
+		error: "error" in incident ? incident.error.message : undefined,
+		isUnplaced: !place || place.line === 1,
+	};
 }
 
 /** A handler's finding belongs to the file that registers it, wherever its helpers throw. */
 function placed(place: Location | undefined, registered: Location, isHandlers: boolean): Partial<Fault> {
 	if (place && isHandlers && place.file !== registered.file) return { location: registered, thrownAt: place };
-	return { location: place ?? registered };
+	const tellsNoMore = place?.line === 1 && place.file === registered.file;
+	return { location: !place || tellsNoMore ? registered : place };
 }
 
 function placeOf(extension: Examined, incident: Incident): Location | undefined {

@@ -5,12 +5,16 @@ import type { Examined } from "../../model/extension.ts";
 import type { Location } from "../../model/finding.ts";
 
 const PLACE = /(?:^\s*(?:at (?:async )?)?|\()((?:file:\/\/|\/|[A-Za-z]:[\\/]).*?):(\d+)(?::(\d+))?\)?$/gm;
+/** pi's loader moves a bundle's late imports to the top, and squeezes all the code before them into one line. */
+const LONGEST_REAL_LINE = 2000;
 
 /** The places in a stack or a parser's message. */
 export function placesIn(text: string): Location[] {
-	return [...text.matchAll(PLACE)].map(([whole, file = "", line, column]) => ({
+	const matches = [...text.matchAll(PLACE)];
+	const squeezed = matches.filter(([, , , column]) => Number(column) > LONGEST_REAL_LINE);
+	return matches.map(([whole, file = "", line, column]) => ({
 		file: file.startsWith("file:") ? fileURLToPath(file) : file.replaceAll("/", sep),
-		line: Number(line) || 1,
+		line: squeezed.some((other) => other[1] === file && other[2] === line) ? 1 : Number(line) || 1,
 		// pi's loader keeps the lines of the code that it compiles, but not the columns.
 		column: /^\s*at |^\(/.test(whole) ? 1 : Number(column) || 1,
 	}));

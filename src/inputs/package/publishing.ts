@@ -1,7 +1,7 @@
 // Finds what an author's package would lack, or have too much of, once it is published.
 import { isBuiltin } from "node:module";
-import { basename, dirname, join, sep } from "node:path";
-import { type Examined, enabledPaths, type Import, isFileSpecifier } from "../../model/extension.ts";
+import { basename, dirname, join, resolve, sep } from "node:path";
+import { type Examined, enabledPaths, type Import } from "../../model/extension.ts";
 import { type Location, startOf } from "../../model/finding.ts";
 import type { PublishingFlaw } from "../../model/publishing.ts";
 import { isPiSpecifier } from "../../model/surface.ts";
@@ -11,15 +11,18 @@ import { isInside, relativePath } from "../../platform/files.ts";
 import { type Manifest, manifestIn, splitSpecifier } from "../../platform/packages.ts";
 import { unique } from "../../util/lists.ts";
 import { isOfferedBy, isPackage } from "../discovery/conventions.ts";
+import { fileAt } from "../sources/lookup.ts";
 import { leftOutOf } from "./packed.ts";
 
-/** `extensions` lie in the package at `root`. What concerns the whole package goes to the first. */
-export async function addPublishingFlaws(workspace: Workspace, root: string, extensions: Examined[]): Promise<void> {
+/** `extensions` lie in the package in `folder`. What concerns the whole package goes to the first. */
+export async function addPublishingFlaws(workspace: Workspace, folder: string, extensions: Examined[]): Promise<void> {
 	const { disk } = workspace;
+	// Imports are resolved to real paths.
+	const root = disk.real(folder);
 	const manifest = manifestIn(disk, root) ?? {};
 	// A package also holds extensions that it does not offer: its examples, its tests, and its own project's.
 	const offered = extensions.filter((extension) =>
-		enabledPaths(extension).some((path) => isOfferedBy(disk, root, path)),
+		enabledPaths(extension).some((path) => isOfferedBy(disk, folder, path)),
 	);
 	const [first] = offered;
 	if (!first) return;
@@ -43,27 +46,33 @@ function isInDependency(path: string): boolean {
 }
 
 function entryFilesOf(disk: Disk, extension: Examined): string[] {
-	return enabledPaths(extension).filter((path) => disk.isFile(path));
+	return enabledPaths(extension).flatMap((path) => fileAt(disk, path) ?? []);
+}
+
+/** Each import of a file of its own, with that file. */
+function fileImportsOf(disk: Disk, extension: Examined): (Import & { file: string })[] {
+	return importsOf(extension).flatMap((entry) => {
+		const { specifier, location } = entry;
+		const file = specifier.startsWith(".") && fileAt(disk, resolve(dirname(location.file), specifier));
+		return file && !isInDependency(file) ? { ...entry, file } : [];
+	});
 }
 
 function neededBy(disk: Disk, extension: Examined): string[] {
-	const imported = importsOf(extension).flatMap(({ specifier, file }) =>
-		file && isFileSpecifier(specifier) ? file : [],
-	);
-	return [...entryFilesOf(disk, extension), ...imported.filter((file) => !isInDependency(file))];
+	return [...entryFilesOf(disk, extension), ...fileImportsOf(disk, extension).map(({ file }) => file)];
 }
 
 /** A file that only a missing file imports is an echo. */
 function filesLeftOut(disk: Disk, root: string, extension: Examined, leftOut: string[]): PublishingFlaw[] {
 	const entries = entryFilesOf(disk, extension).filter((file) => leftOut.includes(file));
-	const imports = importsOf(extension).filter(
-		({ file = "", location }) => leftOut.includes(file) && !entries.includes(file) && !leftOut.includes(location.file),
+	const imports = fileImportsOf(disk, extension).filter(
+		({ file, location }) => leftOut.includes(file) && !entries.includes(file) && !leftOut.includes(location.file),
 	);
 	return [
 		...entries.map((file): PublishingFlaw => {
 			return { kind: "entry-left-out", subject: relativePath(root, file), location: startOf(file) };
 		}),
-		...oncePer(imports, ({ file = "" }) => relativePath(root, file)).map(
+		...oncePer(imports, ({ file }) => relativePath(root, file)).map(
 			([subject, { location }]): PublishingFlaw => ({ kind: "import-left-out", subject, location }),
 		),
 	];
@@ -110,6 +119,6 @@ function locateDependency(disk: Disk, root: string, name: string): Location {
 }
 
 /** The first import for each key. */
-function oncePer(imports: Import[], keyOf: (entry: Import) => string): [string, Import][] {
+function oncePer<T extends Import>(imports: T[], keyOf: (entry: T) => string): [string, T][] {
 	return [...new Map(imports.toReversed().map((entry) => [keyOf(entry), entry]))].reverse();
 }

@@ -20,7 +20,7 @@ export interface Venue {
 	/** The time that pi gets to start. */
 	seconds: number;
 	/** The scratch folder of an earlier load, whose compiled code saves most of a start. */
-	loadScratch?: string;
+	loadScratch: string;
 	onStep(name: string): void;
 }
 
@@ -33,7 +33,7 @@ export interface Performance {
 export function perform({ host, sandbox, seconds, loadScratch, onStep }: Venue, plan: Plan): Promise<Performance> {
 	return withScratchFolder(async (scratch) => {
 		const { cwd, env, args } = setScene(host, plan, scratch);
-		if (loadScratch) copyCompiledCode(loadScratch, scratch);
+		copyCompiledCode(loadScratch, scratch);
 		const [program, ...leading] = directCommand(host);
 		const confine = sandbox && (await openSandbox({ ...sandbox, scratch }));
 		const [command, words] = confine?.(program, [...leading, ...args]) ?? [program, [...leading, ...args]];

@@ -43,7 +43,6 @@ function open(sdk: Sdk, plan: Plan): Stage {
 
 /** The doctor ends RPC mode by closing its input, and print mode ends by itself. */
 function quit(stage: Stage): void {
-	stage.watchRegistrations();
 	const name = stage.plan.mode === "print" ? "let pi finish" : "quit";
 	stage.witness.begin(name);
 	send({ event: "step", name });

@@ -5,21 +5,26 @@ import { SAMPLE_FILE, SCRIPTED } from "../protocol.ts";
 import { callSteps, type } from "./calls.ts";
 import { requestSteps } from "./requests.ts";
 import { OWN_TOOL, type Stage } from "./stage.ts";
-import { type Step, take } from "./step.ts";
+import { type Step, take, within } from "./step.ts";
 import { send } from "./witness.ts";
 
 /** Nobody replaces a session faster than this. */
 const REACTION_MS = 300;
+/** For the turns and dialogs that the start has set off. */
+const SETTLE_SECONDS = 5;
 
 export async function play(stage: Stage): Promise<void> {
 	const { mode, makesCalls, callSeconds } = stage.plan;
 	const takeAll = async (steps: Step[]): Promise<void> => {
 		for (const step of steps) await take(stage, step);
 	};
-	await stage.settle();
+	stage.announceRegistrations();
+	await within(SETTLE_SECONDS, stage.settle());
 	if (mode === "print") await takeAll(requestSteps(stage));
 	if (mode === "narrow") stage.bindings.uiContext?.setToolsExpanded(true);
 	await take(stage, { name: "send a prompt", run: () => stage.turn([{ name: OWN_TOOL, args: {} }]) });
+	// What a call registers later comes of made-up input.
+	stage.announceRegistrations();
 	if (makesCalls) {
 		await takeAll(everydaySteps(stage).map((step) => ({ ...step, isCall: true })));
 		const deadline = Date.now() + callSeconds * 1000;

@@ -26,7 +26,6 @@ export class Stage {
 	session!: Session;
 	bindings!: Bindings;
 	private scriptedModel?: object;
-	private readonly announced = new Set<string>();
 
 	/** `onStarted` runs once the first session has started, and pi waits for it. */
 	constructor(plan: Plan, sdk: Sdk, onStarted: () => Promise<void>) {
@@ -72,14 +71,14 @@ export class Stage {
 	}
 
 	watchRegistrations(): void {
-		for (const [extension, path] of this.players()) {
-			this.instruments.watchRegistrations(extension, path);
-			const tools = [...extension.tools.keys()].map((name) => `tool:${name}`);
-			for (const capability of [...tools, ...[...extension.commands.keys()].map((name) => `command:${name}`)]) {
-				if (!this.announced.has(path + capability))
-					send({ event: "capability", state: "registered", of: { path, capability } });
-				this.announced.add(path + capability);
-			}
+		for (const [extension, path] of this.players()) this.instruments.watchRegistrations(extension, path);
+	}
+
+	/** Tells the doctor of the tools and commands, some of which a load does not see. */
+	announceRegistrations(): void {
+		for (const [{ tools, commands }, path] of this.players()) {
+			for (const [kind, names] of Object.entries({ tool: tools.keys(), command: commands.keys() }))
+				for (const name of names) send({ event: "capability", state: "registered", of: { path, capability: `${kind}:${name}` } });
 		}
 	}
 

@@ -48,7 +48,7 @@ export async function take(stage: Stage, step: Step): Promise<void> {
 }
 
 /** Whether `work` ends in time. */
-async function within(seconds: number, work: Promise<unknown>): Promise<boolean> {
+export async function within(seconds: number, work: Promise<unknown>): Promise<boolean> {
 	const timer = new AbortController();
 	const late = sleep(seconds * 1000, false, { signal: timer.signal });
 	const ended = (): boolean => true;

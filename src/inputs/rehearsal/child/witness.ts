@@ -40,11 +40,11 @@ export class Witness {
 	input?: Incident["input"];
 	/** What is about to end pi with an error that names nobody: a component that cannot be drawn. */
 	suspect?: { culprit: Culprit; mishap: Mishap };
+	/** The entries with a tool that declined, or a call that was cut off. Their handlers now meet the traces. */
+	readonly declined = new Set<string>();
 	private readonly plan: Plan;
 	private readonly throwers = new WeakMap<object, Culprit>();
 	private readonly told = new Set<string>();
-	/** The entries with a tool that declined made-up input, or a call that was cut off. Their handlers now meet the traces. */
-	readonly declined = new Set<string>();
 	private steps = [START];
 
 	constructor(plan: Plan) {
@@ -103,7 +103,10 @@ export class Witness {
 
 	/** The entry whose code a stack runs through. Entries can share a folder, so `likely` goes first. */
 	entryIn(stack: string, likely?: string): string | undefined {
-		const names = (path: string): boolean => stack.includes(path) || stack.includes(pathToFileURL(path).href);
+		// pi and the doctor may be among the packages in an entry's folder.
+		const isOwn = (rest: string): boolean => !rest.split("\n")[0]?.includes("node_modules");
+		const names = (path: string): boolean =>
+			[path, pathToFileURL(path).href].some((spelling) => stack.split(spelling).slice(1).some(isOwn));
 		const players = this.plan.players.toSorted((a, b) => Number(b.path === likely) - Number(a.path === likely));
 		return (players.find(({ path }) => names(path)) ?? players.find(({ folder }) => names(folder + sep)))?.path;
 	}
@@ -118,7 +121,7 @@ export class Witness {
 		const named = path && (path === owner?.path ? owner : { path });
 		const [only, ...others] = this.plan.players;
 		const culprit = named || (this.target ?? owner ?? (others.length === 0 ? only : undefined));
-		const foreseen = named ? undefined : this.suspectedOf(error);
+		const foreseen = this.suspectedOf(error);
 		if (foreseen) this.report(...foreseen);
 		else if (culprit) this.report(culprit, { kind: "crashed", error });
 	}
@@ -126,7 +129,7 @@ export class Witness {
 	private suspectedOf({ message }: Thrown): [Culprit, Mishap] | undefined {
 		if (!this.suspect) return undefined;
 		const { culprit, mishap } = this.suspect;
-		if (mishap.kind !== "too-wide") return [culprit, mishap];
+		if (mishap.kind !== "too-wide") return /is not a function/.test(message) ? [culprit, mishap] : undefined;
 		return /exceeds terminal width/.test(message) ? [culprit, { ...mishap, endsPi: true }] : undefined;
 	}
 }
