@@ -2,19 +2,16 @@
 import { dirname, sep } from "node:path";
 import { fileURLToPath } from "node:url";
 import type { Examined } from "../../model/extension.ts";
-import type { Location } from "../../model/finding.ts";
+import { type Location, startOf } from "../../model/finding.ts";
 
 const PLACE = /(?:^\s*(?:at (?:async )?)?|\()((?:file:\/\/|\/|[A-Za-z]:[\\/]).*?):(\d+)(?::(\d+))?\)?$/gm;
-/** pi's loader moves a bundle's late imports to the top, and squeezes all the code before them into one line. */
-const LONGEST_REAL_LINE = 2000;
+const LAST_LINE_OF_A_HEADER = 500;
 
 /** The places in a stack or a parser's message. */
 export function placesIn(text: string): Location[] {
-	const matches = [...text.matchAll(PLACE)];
-	const squeezed = matches.filter(([, , , column]) => Number(column) > LONGEST_REAL_LINE);
-	return matches.map(([whole, file = "", line, column]) => ({
+	return [...text.matchAll(PLACE)].map(([whole, file = "", line, column]) => ({
 		file: file.startsWith("file:") ? fileURLToPath(file) : file.replaceAll("/", sep),
-		line: squeezed.some((other) => other[1] === file && other[2] === line) ? 1 : Number(line) || 1,
+		line: Number(line) || 1,
 		// pi's loader keeps the lines of the code that it compiles, but not the columns.
 		column: /^\s*at |^\(/.test(whole) ? 1 : Number(column) || 1,
 	}));
@@ -25,8 +22,18 @@ export function ownPlaceIn(text: string, extension: Examined): Location | undefi
 	const places = placesIn(text);
 	const reached = extension.sources.flatMap(({ files }) => files);
 	const folder = extension.package?.root ?? dirname(extension.path);
-	return (
+	const place =
 		places.find(({ file }) => reached.includes(file)) ??
-		places.find(({ file }) => file.startsWith(folder + sep) && !file.slice(folder.length).includes("node_modules"))
-	);
+		places.find(({ file }) => file.startsWith(folder + sep) && !file.slice(folder.length).includes("node_modules"));
+	return place && isDisplaced(place, extension) ? startOf(place.file) : place;
+}
+
+/** pi's loader puts a bundle's code after its last import, so such a line says nothing. */
+function isDisplaced({ file, line }: Location, { sources }: Examined): boolean {
+	return sources
+		.flatMap(({ imports = [] }) => imports)
+		.some(
+			({ isStatic, location }) =>
+				isStatic && location.file === file && location.line > LAST_LINE_OF_A_HEADER && location.line <= line,
+		);
 }

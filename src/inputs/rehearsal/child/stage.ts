@@ -78,7 +78,8 @@ export class Stage {
 	announceRegistrations(): void {
 		for (const [{ tools, commands }, path] of this.players()) {
 			for (const [kind, names] of Object.entries({ tool: tools.keys(), command: commands.keys() }))
-				for (const name of names) send({ event: "capability", state: "registered", of: { path, capability: `${kind}:${name}` } });
+				for (const name of names)
+					send({ event: "capability", state: "registered", of: { path, capability: `${kind}:${name}` } });
 		}
 	}
 
