@@ -15,7 +15,7 @@ export async function addPackageFacts(setting: Setting, job: Job, extensions: Ex
 	for (const [root, group] of groupBy(extensions, (extension) => authorsPackageOf(setting, job, extension))) {
 		if (!root) continue;
 		const { addPublishingFlaws } = await import("../inputs/package/publishing.ts");
-		await addPublishingFlaws(setting.workspace, root, group);
+		await addPublishingFlaws(setting.workspace, { folder: root, isNamed: job.paths.includes(root), extensions: group });
 	}
 }
 

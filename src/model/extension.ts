@@ -110,6 +110,8 @@ export interface Import {
 	specifier: string;
 	location: Location;
 	isStatic: boolean;
+	/** Where it leads, if that is one of the extension's own files. */
+	file?: string;
 }
 
 export interface BoundContract extends Contract {

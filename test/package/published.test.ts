@@ -21,9 +21,20 @@ test("an entry that is left out, no manifest, and pi's own package as a dependen
 		...packageIn("fine", { name: "fine", files: ["index.ts"] }),
 		...packageIn("private", { ...leftOut, name: "private", private: true }),
 		...packageIn("node_modules/installed", { ...leftOut, name: "installed" }),
+		"repository/package.json": { private: true, pi: { extensions: ["./inner/index.ts"] } },
+		...packageIn("repository/inner", { name: "inner", pi: undefined }),
 		...packageIn(".pi/extensions/local", { name: "local", pi: undefined }),
 	});
-	const paths = ["left-out", "bare", "copy", "fine", "private", "node_modules/installed", ".pi/extensions/local"];
+	const paths = [
+		"left-out",
+		"bare",
+		"copy",
+		"fine",
+		"private",
+		"repository",
+		"node_modules/installed",
+		".pi/extensions/local",
+	];
 	assert.deepEqual((await box.json([...paths, "--static"])).codes, [
 		"error not-published index.ts",
 		"error no-manifest index.ts",

@@ -1,4 +1,5 @@
 // Makes one finding of a fault that was both foreseen and seen.
+import { basename } from "node:path";
 import { type Fault, type Location, SEVERITIES } from "../../model/finding.ts";
 import { escapeRegExp } from "../../util/text.ts";
 
@@ -49,8 +50,11 @@ function isNamedIn({ symbol }: Fault, error: string): boolean {
 /** Line 1 is where a fault without a place is put, and where a minified file has all its code. */
 export function isAtSameLine(fault: Fault, seen: Fault): boolean {
 	const place = seen.thrownAt ?? seen.location;
-	const isThere = (other: Location | undefined): boolean => other?.file === place?.file && other?.line === place?.line;
-	return !!place && place.line > 1 && [fault.thrownAt ?? fault.location, ...(fault.places ?? [])].some(isThere);
+	if (!place || place.line === 1) return false;
+	// A stack may name a file through a symbolic link that the analysis has resolved.
+	const isThere = (other: Location | undefined): boolean =>
+		other?.line === place.line && basename(other.file) === basename(place.file);
+	return [fault.thrownAt ?? fault.location, ...(fault.places ?? [])].some(isThere);
 }
 
 /** Whether V8's message says that the fault's symbol is no function, or no constructor. */

@@ -5,7 +5,8 @@ import { isInside, relativePath, upwards } from "../../platform/files.ts";
 import { manifestIn } from "../../platform/packages.ts";
 
 /** Those of `files` that the package at `root` would lack. */
-export function leftOutOf(workspace: Workspace, root: string, files: string[]): Promise<string[]> {
+export async function leftOutOf(workspace: Workspace, root: string, files: string[]): Promise<string[]> {
+	if (files.length === 0) return [];
 	return cached(workspace, ["left out", root, files], async (disk) => {
 		const folders = files.flatMap((file) => [...upwards(dirname(file))]).filter((folder) => isInside(root, folder));
 		for (const folder of folders) for (const name of [".npmignore", ".gitignore"]) disk.watch(join(folder, name));

@@ -1,21 +1,28 @@
 // Finds what an author's package would lack, or have too much of, once it is published.
 import { isBuiltin } from "node:module";
-import { basename, dirname, join, resolve, sep } from "node:path";
-import { type Examined, enabledPaths, type Import } from "../../model/extension.ts";
+import { basename, dirname, join, sep } from "node:path";
+import { type Examined, enabledPaths, type Import, isFileSpecifier } from "../../model/extension.ts";
 import { type Location, startOf } from "../../model/finding.ts";
 import type { PublishingFlaw } from "../../model/publishing.ts";
 import { isPiSpecifier } from "../../model/surface.ts";
 import type { Workspace } from "../../platform/cached.ts";
 import type { Disk } from "../../platform/disk.ts";
-import { isInside, relativePath } from "../../platform/files.ts";
+import { isInside, relativePath, upwards } from "../../platform/files.ts";
 import { type Manifest, manifestIn, splitSpecifier } from "../../platform/packages.ts";
 import { unique } from "../../util/lists.ts";
 import { isOfferedBy, isPackage } from "../discovery/conventions.ts";
 import { fileAt } from "../sources/lookup.ts";
 import { leftOutOf } from "./packed.ts";
 
-/** `extensions` lie in the package in `folder`. What concerns the whole package goes to the first. */
-export async function addPublishingFlaws(workspace: Workspace, folder: string, extensions: Examined[]): Promise<void> {
+export interface AuthorsPackage {
+	folder: string;
+	/** Whether the command line names it, and not just a folder around it. */
+	isNamed: boolean;
+	extensions: Examined[];
+}
+
+/** What concerns the whole package goes to its first extension. */
+export async function addPublishingFlaws(workspace: Workspace, { folder, isNamed, extensions }: AuthorsPackage): Promise<void> {
 	const { disk } = workspace;
 	// Imports are resolved to real paths.
 	const root = disk.real(folder);
@@ -24,16 +31,26 @@ export async function addPublishingFlaws(workspace: Workspace, folder: string, e
 	const offered = extensions.filter((extension) =>
 		enabledPaths(extension).some((path) => isOfferedBy(disk, folder, path)),
 	);
-	const [first] = offered;
-	if (!first) return;
 	const leftOut = await leftOutOf(workspace, root, unique(offered.flatMap((extension) => neededBy(disk, extension))));
-	for (const extension of offered) {
-		extension.publishingFlaws = [
+	for (const [index, extension] of offered.entries()) {
+		const isOfferedAbove = isOfferedFromAbove(disk, folder, extension);
+		const mayNeverBePacked = isOfferedAbove || (!isNamed && !("files" in manifest));
+		const flaws = [
 			...filesLeftOut(disk, root, extension, leftOut),
 			...devDependencies(disk, root, manifest, importsOf(extension)),
+			...(index === 0 && !isOfferedAbove ? missingManifest(disk, root, extension) : []),
+			...(index === 0 ? hostDependencies(disk, root, manifest) : []),
 		];
+		extension.publishingFlaws = flaws.map((flaw) => (mayNeverBePacked ? { ...flaw, isDoubtful: true } : flaw));
 	}
-	first.publishingFlaws?.push(...missingManifest(disk, root, first), ...hostDependencies(disk, root, manifest));
+}
+
+/** A repository's own manifest can offer the extensions of the packages in it, for an install from git. */
+function isOfferedFromAbove(disk: Disk, folder: string, extension: Examined): boolean {
+	return [...upwards(dirname(folder))].some(
+		(outer) =>
+			manifestIn(disk, outer)?.pi?.extensions && enabledPaths(extension).some((path) => isOfferedBy(disk, outer, path)),
+	);
 }
 
 /** Those in its own files. A dependency's imports are its own business. */
@@ -50,30 +67,28 @@ function entryFilesOf(disk: Disk, extension: Examined): string[] {
 }
 
 /** Each import of a file of its own, with that file. */
-function fileImportsOf(disk: Disk, extension: Examined): (Import & { file: string })[] {
-	return importsOf(extension).flatMap((entry) => {
-		const { specifier, location } = entry;
-		const file = specifier.startsWith(".") && fileAt(disk, resolve(dirname(location.file), specifier));
-		return file && !isInDependency(file) ? { ...entry, file } : [];
-	});
+function fileImportsOf(extension: Examined): (Import & { file: string })[] {
+	return importsOf(extension).flatMap(({ file, ...entry }) =>
+		file && isFileSpecifier(entry.specifier) && !isInDependency(file) ? { ...entry, file } : [],
+	);
 }
 
 function neededBy(disk: Disk, extension: Examined): string[] {
-	return [...entryFilesOf(disk, extension), ...fileImportsOf(disk, extension).map(({ file }) => file)];
+	return [...entryFilesOf(disk, extension), ...fileImportsOf(extension).map(({ file }) => file)];
 }
 
-/** A file that only a missing file imports is an echo. */
+/** A file that only a missing file imports is an echo, and so is a second file in a missing folder. */
 function filesLeftOut(disk: Disk, root: string, extension: Examined, leftOut: string[]): PublishingFlaw[] {
 	const entries = entryFilesOf(disk, extension).filter((file) => leftOut.includes(file));
-	const imports = fileImportsOf(disk, extension).filter(
+	const imports = fileImportsOf(extension).filter(
 		({ file, location }) => leftOut.includes(file) && !entries.includes(file) && !leftOut.includes(location.file),
 	);
 	return [
 		...entries.map((file): PublishingFlaw => {
 			return { kind: "entry-left-out", subject: relativePath(root, file), location: startOf(file) };
 		}),
-		...oncePer(imports, ({ file }) => relativePath(root, file)).map(
-			([subject, { location }]): PublishingFlaw => ({ kind: "import-left-out", subject, location }),
+		...oncePer(imports, ({ file }) => (dirname(file) === root ? file : dirname(file))).map(
+			([, { file, location }]): PublishingFlaw => ({ kind: "import-left-out", subject: relativePath(root, file), location }),
 		),
 	];
 }
@@ -99,10 +114,8 @@ function devDependencies(disk: Disk, root: string, manifest: Manifest, imports: 
 function missingManifest(disk: Disk, root: string, extension: Examined): PublishingFlaw[] {
 	const [entry] = entryFilesOf(disk, extension);
 	if (!entry || isPackage(disk, root) || basename(dirname(root)) === "extensions") return [];
-	// A folder that nobody named may be meant to be copied into such a folder.
-	const isDoubtful = !!extension.entries[0]?.apart;
 	const location = startOf(join(root, "package.json"));
-	return [{ kind: "no-manifest", subject: relativePath(root, entry), location, isDoubtful }];
+	return [{ kind: "no-manifest", subject: relativePath(root, entry), location }];
 }
 
 function hostDependencies(disk: Disk, root: string, { dependencies }: Manifest): PublishingFlaw[] {
