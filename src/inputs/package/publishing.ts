@@ -22,7 +22,10 @@ export interface AuthorsPackage {
 }
 
 /** What concerns the whole package goes to its first extension. */
-export async function addPublishingFlaws(workspace: Workspace, { folder, isNamed, extensions }: AuthorsPackage): Promise<void> {
+export async function addPublishingFlaws(
+	workspace: Workspace,
+	{ folder, isNamed, extensions }: AuthorsPackage,
+): Promise<void> {
 	const { disk } = workspace;
 	// Imports are resolved to real paths.
 	const root = disk.real(folder);
@@ -88,7 +91,11 @@ function filesLeftOut(disk: Disk, root: string, extension: Examined, leftOut: st
 			return { kind: "entry-left-out", subject: relativePath(root, file), location: startOf(file) };
 		}),
 		...oncePer(imports, ({ file }) => (dirname(file) === root ? file : dirname(file))).map(
-			([, { file, location }]): PublishingFlaw => ({ kind: "import-left-out", subject: relativePath(root, file), location }),
+			([, { file, location }]): PublishingFlaw => ({
+				kind: "import-left-out",
+				subject: relativePath(root, file),
+				location,
+			}),
 		),
 	];
 }
