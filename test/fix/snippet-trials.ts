@@ -116,6 +116,19 @@ const TRIALS = {
 		after,
 	) => `const component = new (class extends Text { render(width) { ${after} lines.push("more"); return lines; } })("a");
 		assert.equal(component.render(20).length, component.render(20).length);`,
+	"pi.registerTool(tool);": (after) => `const folder = join(getAgentDir(), "skills");
+		const tool = { ...createLsTool(folder), name: "probe" };
+		${toolAnswers(`{ ${after} }`, '"notes/"')}`,
+	"{ path, oldText, newText }": (after) => `const [path, oldText, newText] = ["edited.txt", "old", "new"];
+		writeFileSync(path, oldText);
+		await createEditTool(cwd).execute("id", ${after});
+		assert.equal(readFileSync(path, "utf8"), newText);`,
+	"pi.sendUserMessage(text);": (after) => `const texts = ["second"];
+		const session = await sessionWith((pi) => pi.on("turn_start", () => { for (const text of texts.splice(0)) ${after} }));
+		await session.prompt("first");
+		assert.equal(session.messages.filter(({ role }) => role === "user").length, 2);`,
+	'join(homedir(), ".pi", "agent", file)': (after) => `const file = "skills/notes/SKILL.md";
+		assert.match(readFileSync(${after}, "utf8"), /Takes notes/);`,
 	"timer = setInterval(tick, 1000);": (after) => `let timer;
 		const tick = () => {};
 		const session = await sessionWith((pi) => { ${after} });

@@ -23,8 +23,8 @@ function importsFor(code) {
 function extensionWith(trials, address) {
 	const code = `
 import assert from "node:assert/strict";
-import { writeFileSync } from "node:fs";
-import { dirname } from "node:path";
+import { readFileSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 
 const transcripts = [];
 const text = (text) => ({ content: [{ type: "text", text }] });
