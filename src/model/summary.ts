@@ -128,7 +128,6 @@ export interface Subscription {
 	isShared?: true;
 	/** It is worked out with the site's route. */
 	job?: {
-		isIdle: boolean;
 		/** It only puts the factory's variables back as a new session finds them. */
 		onlyResets: boolean;
 		/** The share of its steps that the handlers of each other event take too. */

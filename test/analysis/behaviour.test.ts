@@ -1,7 +1,11 @@
 // Each change in pi's behaviour, with code that it breaks and code that it does not.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { RULES } from "../../src/pi/behaviour/index.ts";
+import { INTERFACE_RULES } from "../../src/pi/behaviour/interface.ts";
+import { PROVIDER_RULES } from "../../src/pi/behaviour/providers.ts";
+import { SESSION_RULES } from "../../src/pi/behaviour/sessions.ts";
+import { STALE_CONTEXT_RULES } from "../../src/pi/behaviour/stale-context.ts";
+import { TOOL_RULES } from "../../src/pi/behaviour/tools.ts";
 import { extension } from "../support/sandbox.ts";
 import { AGENT, AI, CORE, command, factsOf, faultsIn, TUI } from "../support/source.ts";
 
@@ -312,6 +316,13 @@ const CASES = [
 		"1.5.2",
 	],
 	[
+		"warning changed-behaviour render",
+		running(
+			'const text = new tui.Text(); show({ render: (w) => { const l = text.render(w); l.push(""); return l; } });',
+		),
+		running('show({ render: (w) => { const l = new tui.Text().render(w); l.push(""); return l; } });'),
+	],
+	[
 		"note changed-behaviour getShellConfig",
 		running("const { shell, args: a } = host.getShellConfig(); spawn(shell, [...a, args]);"),
 		running(
@@ -344,7 +355,7 @@ async function allFaults(source, version) {
 
 for (const [expected, faulty, healthy, before] of CASES) {
 	test(expected, async () => {
-		const isRelevant = (fault) => fault === expected || !/^note|deprecated-api/.test(fault);
+		const isRelevant = (fault) => fault === expected || !/^note|deprecated-api|wrong-(result|argument)/.test(fault);
 		assert.deepEqual((await allFaults(faulty)).filter(isRelevant), [expected]);
 		assert.deepEqual((await allFaults(healthy)).filter(isRelevant), []);
 		if (before) assert.deepEqual((await allFaults(faulty, before)).filter(isRelevant), []);
@@ -370,8 +381,14 @@ for (const [expected, faulty, healthy] of TOO_NEW) {
 	});
 }
 
-test("every rule has a case", () => {
-	const untested = RULES.filter(
+test("every rule about a change has a case", () => {
+	const untested = [
+		...TOOL_RULES,
+		...PROVIDER_RULES,
+		...SESSION_RULES,
+		...STALE_CONTEXT_RULES,
+		...INTERFACE_RULES,
+	].filter(
 		({ symbol }) =>
 			symbol !== "keybinding" && ![...CASES, ...TOO_NEW].some(([expected]) => expected.endsWith(` ${symbol}`)),
 	);

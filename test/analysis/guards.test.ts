@@ -212,6 +212,30 @@ test("a timer is stale unless shutdown can stop it or disarm it", async () => {
 	assert.deepEqual(await on("setInterval(() => { try { ctx.cwd; } catch {} }, 9);", ""), []);
 });
 
+test("a schedule that only the user cancels is stale, and a spinner is not", async () => {
+	const timer = (pace) =>
+		faultsIn(
+			extension(
+				`let t; const stop = () => clearInterval(t);
+				pi.registerCommand("a", { handler: (args) => { t = setInterval(() => pi.sendUserMessage("a"), ${pace}); } });
+				pi.registerCommand("b", { handler: stop });`,
+			),
+		);
+	assert.deepEqual(await timer("Number(args)"), ["warning stale-context setInterval"]);
+	assert.deepEqual(await timer("80"), []);
+});
+
+test("a file that is loaded only with a variable set is judged as such, whatever names the variable", async () => {
+	const files = {
+		"index.ts": `import { MODE } from "./names.ts";
+			const other = process.env[MODE] === "1" ? (await import("./other.ts")).default : undefined;
+			export default (pi) => other?.(pi);`,
+		"names.ts": 'export const MODE = "OTHER_MODE";',
+		"other.ts": command("ctx.modelRegistry.getApiKey();"),
+	};
+	assert.deepEqual(await faultsIn(files), ["warning missing-member getApiKey"]);
+});
+
 test("a context lives on where the replacement was cancelled", async () => {
 	const body = 'const { cancelled } = await ctx.newSession(); if (!cancelled) return; ctx.ui.notify("a");';
 	assert.deepEqual(await faultsIn(command(body)), []);

@@ -1,34 +1,10 @@
-// The analysis through the executable, on real pi installs: the samples, pi's own examples, and pi releases that no history knows.
+// The analysis through the executable, on real pi installs: pi's own examples and pi releases that no history knows.
 import assert from "node:assert/strict";
 import { cpSync, globSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { extension, PI, piFolder, ROOT, SAMPLES, Sandbox } from "../support/sandbox.ts";
-import { AGENT, command, factsOf } from "../support/source.ts";
-
-const cases = JSON.parse(readFileSync(join(SAMPLES, "cases.json"), "utf8")).filter(({ sample }) =>
-	/^(silent|traps)\//.test(sample),
-);
-
-for (const { sample, truth, faults: [label] = [], noError, mayWarn, pi } of cases) {
-	test(sample, async () => {
-		const folder = join(SAMPLES, sample);
-		const names = globSync("**/*.?s", { cwd: folder }).sort(
-			(a, b) => Number(b.startsWith("index")) - Number(a.startsWith("index")),
-		);
-		const { faults } = await factsOf(
-			Object.fromEntries(names.map((name) => [name, readFileSync(join(folder, name), "utf8")])),
-			pi,
-		);
-		const serious = faults.filter(({ severity }) => severity === "error" || (severity === "warning" && !mayWarn));
-		assert.equal(serious.length, truth === "healthy" ? 0 : 1);
-		for (const { severity, symbol, location } of serious) {
-			assert.equal(symbol, label.symbol ?? symbol);
-			assert.ok(location.file.endsWith(label.file ?? ""));
-			if (truth === "broken" || noError) assert.equal(severity, noError ? "warning" : "error");
-		}
-	});
-}
+import { extension, PI, piFolder, ROOT, Sandbox } from "../support/sandbox.ts";
+import { AGENT, command } from "../support/source.ts";
 
 for (const version of ["0.74.0", "0.79.10", "1.12.0"]) {
 	test(`pi ${version}'s own examples have no error in their source`, async () => {
@@ -140,7 +116,7 @@ export default function (pi: ExtensionAPI) {
 
 test("--profile dex says what is lost there", async () => {
 	const source = extension(
-		`pi.registerTool({ name: "t", parameters: { type: "object", anyOf: [{ $ref: "#/a" }] } });
+		`pi.registerTool({ name: "t", execute: async () => ({ content: [] }), parameters: { type: "object", anyOf: [{ $ref: "#/a" }] } });
 		pi.registerFlag("f", { type: "boolean" });
 		pi.on("tool_call", () => pi.exec("ls", []));
 		pi.on("input", (_, ctx) => ctx.ui.notify("a"));
@@ -158,23 +134,4 @@ test("--profile dex says what is lost there", async () => {
 		],
 	);
 	assert.match((await sandbox.run(["a.ts", "--profile", "other"])).stderr, /Choose one of: dex/);
-});
-
-test("source past a limit is unchecked, never healthy", async () => {
-	const deep = extension(`${"(() => ".repeat(2500)}pi.on("a")${")".repeat(2500)};`);
-	const sandbox = new Sandbox({
-		"deep.ts": deep,
-		"large.ts": `//${"x".repeat(33 * 2 ** 20)}`,
-		"fine.ts": extension(""),
-	});
-	const { exit, report } = await sandbox.json(["deep.ts", "large.ts", "fine.ts", "--static"]);
-	assert.equal(exit, 2);
-	assert.deepEqual(
-		report.skipped.map(({ check, reason }) => [check, /2000 levels|32 MB|static/.exec(reason)?.[0]]),
-		[
-			["load", "static"],
-			["deep", "2000 levels"],
-			["large", "32 MB"],
-		],
-	);
 });

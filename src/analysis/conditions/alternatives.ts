@@ -36,8 +36,14 @@ export function stepsOf(nodes: (Node | null | undefined)[]): Node[] {
 	return nodes.flatMap(statementsOf).flatMap((statement) => {
 		if (statement.type === "TryStatement") return stepsOf([statement.block]);
 		if (statement.type === "IfStatement") return stepsOf([statement.consequent, statement.alternate]);
-		return statement.type === "BlockStatement" || statement.type === "SwitchCase" ? stepsOf([statement]) : [statement];
+		if (statement.type === "BlockStatement" || statement.type === "SwitchCase") return stepsOf([statement]);
+		return isIdle(statement) ? [] : [statement];
 	});
+}
+
+function isIdle(statement: Node): boolean {
+	if (statement.type === "ExpressionStatement") return isConstant(statement.expression);
+	return statement.type === "VariableDeclaration" && statement.declarations.every(({ init }) => isConstant(init));
 }
 
 /** What a step computes: the value that it returns or assigns, or its expression. */

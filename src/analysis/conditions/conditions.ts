@@ -6,9 +6,10 @@ import type { Flow } from "../flow/flow.ts";
 import { Fuel, type Value } from "../flow/graph.ts";
 import type { Meetings } from "../flow/meetings.ts";
 import { piValuesIn } from "../flow/pi-values.ts";
+import { textOfString } from "../flow/wiring/pi.ts";
 import type { Node, NodeOf } from "../syntax/file.ts";
 import { callOf, isOptional, keyNodeOf, keyOf, unwrap } from "../syntax/nodes.ts";
-import { globalName } from "../syntax/scopes.ts";
+import { globalName, resolved } from "../syntax/scopes.ts";
 import { branchingsAround, type Condition } from "./branchings.ts";
 import { termOfCall } from "./calls.ts";
 import { markHostTests } from "./host-marks.ts";
@@ -30,6 +31,9 @@ const ABOUT_THE_START = [
 	"import.meta.main",
 	"require.main",
 ];
+
+/** pi sets the first two itself, and every system has the others. */
+const USUALLY_SET = ["PI_CODING_AGENT", "AI_AGENT", "HOME", "PATH"];
 
 const EARLY_RELEASE = /^[<>=^~v ]*0\.[5-9]\d\.\d+$/;
 
@@ -181,18 +185,20 @@ export class Conditions implements Translator {
 		const name = globalName(node);
 		if (name === undefined) return undefined;
 		if (name === "undefined") return this.terms.value(undefined);
-		const isVariable = name.startsWith("process.env.") && name.split(".").length === 3;
-		// pi sets these two itself, and every system has the others.
-		const isSet = ["PI_CODING_AGENT", "AI_AGENT", "HOME", "PATH", "undefined"].includes(
-			name.slice("process.env.".length),
-		);
-		if (USUALLY_ABSENT.includes(name) || (isVariable && !isSet)) return this.terms.value(undefined, "habit");
+		if (USUALLY_ABSENT.includes(name) || this.isSpecialVariable(node)) return this.terms.value(undefined, "habit");
 		if (ABOUT_THE_START.includes(name)) return DOUBT;
-		return node.type === "Identifier" ||
-			!name.startsWith("process.") ||
-			(name.split(".").length <= 3 && !name.startsWith("process.argv"))
-			? FREE
-			: undefined;
+		// What is read from the arguments or from a variable is as doubtful or as absent as they are.
+		const isPartOfProcess =
+			name.startsWith("process.argv") || (name.startsWith("process.") && name.split(".").length > 3);
+		return node.type !== "Identifier" && isPartOfProcess ? undefined : FREE;
+	}
+
+	private isSpecialVariable(node: Node): boolean {
+		const read = resolved(node);
+		if (read.type !== "MemberExpression" || globalName(read.object) !== "process.env") return false;
+		const key = keyOf(read);
+		const names = key === undefined ? this.flow.stringsOf(read.property).map(textOfString) : [key];
+		return names.length > 0 && !names.some((name) => USUALLY_SET.includes(name));
 	}
 
 	termOfHandle(node: Node): TermId | undefined {

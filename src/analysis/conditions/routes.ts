@@ -125,6 +125,9 @@ export class Routes {
 					mentions.map((node) => ({ node, kind: "later" })),
 					[],
 				);
+			// However it is reached, a function exists only once its file has loaded.
+			else if ("type" in unit && !this.plain.has(this.ofUnit(fileOf(unit))))
+				route.mentions = [[this.ofUnit(fileOf(unit)), "later"]];
 			if ([route.from, route.mentions].every((links) => !links || links.some((link) => this.isPlainLink(link))))
 				this.plain.add(id);
 		}

@@ -1,12 +1,12 @@
 // The events that the extension listens to, and how far the handlers of other events do the same job.
 import type { Subscription } from "../../model/summary.ts";
 import { groupBy, remember } from "../../util/lists.ts";
-import { computedBy, isConstant, stepsOf } from "../conditions/alternatives.ts";
+import { isConstant, stepsOf } from "../conditions/alternatives.ts";
 import type { PiCall } from "../flow/flow.ts";
 import { Fuel } from "../flow/graph.ts";
 import { SUBSCRIBE, textOfString } from "../flow/wiring/pi.ts";
 import { descendants, type Node } from "../syntax/file.ts";
-import { closest, type Fn, headOf, isCall, isFunction, isNullish, keyOf, methodOf, unwrap } from "../syntax/nodes.ts";
+import { closest, type Fn, headOf, isCall, isFunction, keyOf, methodOf, unwrap } from "../syntax/nodes.ts";
 import { bindingOf, globalName } from "../syntax/scopes.ts";
 import type { Usage } from "../usage.ts";
 
@@ -47,10 +47,8 @@ export class Subscriptions {
 			const share = (some: string[]): number => some.filter((step) => done.has(step)).length / (some.length || 1);
 			return [[other, Math.max(share(own), share(steps))] as const];
 		});
-		const isEmpty = ({ body }: Fn): boolean =>
-			stepsOf([body]).every((step) => isNullish(computedBy(step) ?? step) || !computedBy(step));
+
 		return {
-			isIdle: handlers.length > 0 && steps.length === 0 && handlers.every(isEmpty),
 			onlyResets: handlers.length > 0 && handlers.every((fn) => this.onlyResets(fn, 0)),
 			covered: Object.fromEntries(covered),
 		};
@@ -77,14 +75,18 @@ export class Subscriptions {
 
 	private onlyResets(fn: Fn, depth: number): boolean {
 		const isFactoryState = (node: Node): boolean => !!closest(bindingOf(rootOf(node))?.scope, isFunction);
-		return stepsOf([fn.body]).every((step) => {
-			const action = unwrap(step.type === "ExpressionStatement" ? step.expression : step);
-			if (action.type === "AssignmentExpression") return isFactoryState(action.left) && isConstant(action.right);
-			if (!isCall(action) || action.arguments.length > 0) return false;
-			if (methodOf(action) === "clear") return isFactoryState(action.callee);
-			const helpers = depth < 2 ? this.usage.flow.functionsOf(action.callee, Fuel.Name) : [];
-			return helpers.length > 0 && helpers.every((helper) => this.onlyResets(helper, depth + 1));
-		});
+		const steps = stepsOf([fn.body]);
+		return (
+			steps.length > 0 &&
+			steps.every((step) => {
+				const action = unwrap(step.type === "ExpressionStatement" ? step.expression : step);
+				if (action.type === "AssignmentExpression") return isFactoryState(action.left) && isConstant(action.right);
+				if (!isCall(action) || action.arguments.length > 0) return false;
+				if (methodOf(action) === "clear") return isFactoryState(action.callee);
+				const helpers = depth < 2 ? this.usage.flow.functionsOf(action.callee, Fuel.Name) : [];
+				return helpers.length > 0 && helpers.every((helper) => this.onlyResets(helper, depth + 1));
+			})
+		);
 	}
 }
 

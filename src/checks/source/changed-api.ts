@@ -3,11 +3,9 @@ import gt from "semver/functions/gt.js";
 import type { Fault } from "../../model/finding.ts";
 import { EVENTS, memberOf } from "../../model/surface.ts";
 import { denotes, displayName, isTopLevel } from "../../pi/past.ts";
+import { REVIEWED_UP_TO } from "../../pi/reviewed.ts";
 import { groupBy } from "../../util/lists.ts";
 import type { Reading } from "./reading.ts";
-
-/** The newest release whose changelog has been turned into rules. Later breaking entries are passed on as warnings. */
-export const REVIEWED_UP_TO = "1.12.0";
 
 export function* changedApi(reading: Reading): Iterable<Fault> {
 	const { summary, target } = reading;

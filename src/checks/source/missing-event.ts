@@ -41,7 +41,7 @@ function judge({ target }: Reading, { event, job }: Subscription, { status, repl
 	const live = Object.entries(job?.covered ?? {}).filter(([other]) => memberOf(target.surface, EVENTS, other));
 	// Such a session now ends with session_shutdown, and the next loads the extension anew.
 	const wasAboutNewSession = replacements.includes("session_start");
-	if (job?.isIdle) return ["note", "Its handler does nothing."];
+
 	if (wasAboutNewSession && job?.onlyResets) return ["note", "A new session starts without what its handler clears."];
 	const isSlip = status === "unknown" && !!nearestMember(target, EVENTS, event);
 	const hasSuccessor = replacements.length > 0;

@@ -2,9 +2,18 @@
 
 import type { Node } from "../../analysis/syntax/file.ts";
 import { descendants } from "../../analysis/syntax/file.ts";
-import { callOf, keyOf, memberOn, stringValue } from "../../analysis/syntax/nodes.ts";
+import {
+	callOf,
+	enclosingFunction,
+	headOf,
+	isCall,
+	keyOf,
+	memberOn,
+	stringValue,
+	unwrap,
+} from "../../analysis/syntax/nodes.ts";
 import { assignedTo, bindingOf, isTarget, resolved } from "../../analysis/syntax/scopes.ts";
-import type { Rule } from "../../analysis/usage.ts";
+import type { Rule, Usage } from "../../analysis/usage.ts";
 import { own } from "../../model/surface.ts";
 import { KEYBINDING_IDS } from "../keybinding-ids.ts";
 import { anyOf, argument, calls, outdatedString, where } from "./matchers.ts";
@@ -33,12 +42,24 @@ export const INTERFACE_RULES: Rule[] = [
 		message: "This component caches the lines that render() returns, so changes to them pile up from frame to frame.",
 		advice: "Copy the lines first.",
 		snippet: ["const lines = super.render(width);", "const lines = super.render(width).slice();"],
-		// Editors and lists build their lines anew each time.
-		match: where(calls(/^(?!\w*(Editor|List)\.)\w+\.render$/), ({ node }, { flow }) =>
-			flow.placesReachedFrom(node).some(pilesUp),
+		match: where(
+			calls(/^\w+\.render$/),
+			({ node }, usage) =>
+				!rendersAnew(usage, node) && !isOfNewComponent(node) && usage.flow.placesReachedFrom(node).some(pilesUp),
 		),
 	},
 ];
+
+function rendersAnew({ meetings }: Usage, call: Node): boolean {
+	return meetings.callsOf(/(Editor|List)\w*\.render$/).some(({ node }) => node === call);
+}
+
+/** A component that is made for one frame has no earlier lines. */
+function isOfNewComponent(call: Node): boolean {
+	const receiver = isCall(call) ? headOf(unwrap(call.callee)) : undefined;
+	const made = receiver && resolved(receiver);
+	return made?.type === "NewExpression" && enclosingFunction(made) === enclosingFunction(call);
+}
 
 /** Setting a line to something new gives the same lines each time. Adding one, or building on the old, does not. */
 function pilesUp(lines: Node): boolean {

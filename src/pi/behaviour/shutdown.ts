@@ -14,7 +14,7 @@ import {
 	unwrap,
 	wrapped,
 } from "../../analysis/syntax/nodes.ts";
-import { bindingOf, globalName } from "../../analysis/syntax/scopes.ts";
+import { bindingOf, globalName, resolved } from "../../analysis/syntax/scopes.ts";
 import type { Usage } from "../../analysis/usage.ts";
 
 const DEEPEST_HELPER = 3;
@@ -52,8 +52,13 @@ export class Shutdown {
 		const clears = ["clearInterval", "clearTimeout"]
 			.flatMap((name) => this.globalCalls(name))
 			.filter(({ arguments: [handle] }) => !!handle && (places.has(handle) || (!!holder && nameOf(handle) === holder)));
+		// A spinner has a fixed pace, and whoever starts it stops it. A schedule stays until the user cancels it.
+		const isSchedule = resolved(timer.arguments[1] ?? timer).type !== "Literal";
+		const starter = enclosingFunction(timer);
 		const isLater = (clear: Node): boolean =>
-			enclosingFunction(clear) !== enclosingFunction(timer) || clear.start > timer.start;
+			enclosingFunction(clear) === starter
+				? clear.start > timer.start
+				: !isSchedule || contains(starter, clear) || this.usage.runsOn(clear, /^event:(?!session_start)|dispose/);
 		const isInTime = (clear: Node): boolean =>
 			this.code.includes(clear) ||
 			(startsWithSession ? contains(timer, clear) || this.usage.runsOn(clear, /dispose/) : isLater(clear));
