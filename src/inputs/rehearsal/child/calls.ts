@@ -43,7 +43,7 @@ async function commandSteps(stage: Stage, path: string, name: string, command: C
 	const completing: Step = {
 		name: `complete the argument of ${typed}`,
 		target,
-		run: () => type(stage, `${typed} `, offered[0]?.[0] ?? "a"),
+		run: () => type(stage, `${typed} `, offered[0]?.[0] ?? "a", "Tab"),
 	};
 	return [
 		running(typed),
@@ -56,15 +56,19 @@ async function commandSteps(stage: Stage, path: string, name: string, command: C
 async function completionsOf(command: Command): Promise<string[]> {
 	const asking = (async () => command.getArgumentCompletions?.(""))().catch(() => undefined);
 	const items = await Promise.race([asking, drawn()]);
-	return Array.isArray(items) ? items.map((item) => item?.value).filter((value) => typeof value === "string") : [];
+	return (Array.isArray(items) ? items : []).flatMap(
+		(item) => [item?.value, item?.label, item].find((text) => typeof text === "string") ?? [],
+	);
 }
 
-/** Types a key after some text, waits for pi's list of completions, and clears the editor. */
-export async function type({ bindings }: Stage, before: string, key: string): Promise<void> {
+/** Types keys after some text, waiting each time for pi's list of completions, and clears the editor. */
+export async function type({ bindings }: Stage, before: string, ...keys: string[]): Promise<void> {
 	bindings.uiContext?.setEditorText(before);
-	await press(key);
-	await drawn();
-	await drawn();
+	for (const key of keys) {
+		await press(key);
+		await drawn();
+		await drawn();
+	}
 	bindings.uiContext?.setEditorText("");
 }
 
