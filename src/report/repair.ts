@@ -3,11 +3,11 @@ import compare from "semver/functions/compare.js";
 import type { Finding } from "../model/finding.ts";
 import type { Migrated, Repair } from "../model/repair.ts";
 import type { Report } from "../model/report.ts";
-import { showFinding } from "../report/finding.ts";
-import { showLocation, type Terminal } from "../report/terminal.ts";
-import { paragraphs, showGaps } from "../report/text.ts";
 import { unique } from "../util/lists.ts";
 import { count, inert, oneLine } from "../util/text.ts";
+import { showFinding } from "./finding.ts";
+import { showLocation, type Terminal } from "./terminal.ts";
+import { paragraphs, showGaps } from "./text.ts";
 
 export function repairText(terminal: Terminal, report: Report): string {
 	const repair = report.repair as Repair;
