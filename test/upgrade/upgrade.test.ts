@@ -146,7 +146,7 @@ test("a failed install is taken back, and so is a kill at each step", async (t) 
 	assert.equal(await user.piVersion(), OLD);
 });
 
-test("moves the installer's layout, and goes back where the real set-up is worse", async () => {
+test("moves the installer's layout, goes back where the real set-up is worse, and obeys selfUpdateCommand", async () => {
 	const onlyAtHome = `if (VERSION !== "${OLD}" && process.env.AT_HOME) throw new Error("not here");`;
 	const user = new User(registry, {
 		[MINE]: withCommand("mine", onlyAtHome, `import { VERSION } from "${PI_PACKAGE}";`),
@@ -168,6 +168,11 @@ test("moves the installer's layout, and goes back where the real set-up is worse
 	user.write({ [MINE]: withCommand("mine") });
 	assert.equal((await user.run(["upgrade", "--to", NEW, "--static", "--write"])).exit, 0);
 	assert.equal(await user.piVersion(), NEW);
+
+	const current = user.path("~/.pi/agent/install/current-version");
+	user.write({ [SETTINGS]: { selfUpdateCommand: ["sh", "-c", `echo {version} | tee ~/asked > "${current}"`] } });
+	const back = await user.run(["upgrade", "--to", OLD, "--static", "--write"]);
+	assert.deepEqual([back.exit, user.read("~/asked")], [0, `${OLD}\n`]);
 });
 
 test("a later upgrade lifts its own pin, and leads back from a repaired copy", async () => {
@@ -217,6 +222,6 @@ test("plans from a pi of the old scope, and prints the commands where it cannot 
 	assert.deepEqual([exit, report.plan.manual.commands], [2, ["update-my-pi", "pi install npm:pinned@2.0.0"]]);
 
 	user.write({ [SETTINGS]: { packages: ["npm:pinned"] } });
-	const moved = await user.run(["upgrade", "--write"]);
+	const moved = await user.run(["upgrade", "--static", "--write"]);
 	assert.deepEqual([moved.exit, await user.piVersion(), user.versionOf("pinned")], [0, NEW, "2.0.0"], moved.stdout);
 });
