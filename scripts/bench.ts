@@ -1,10 +1,11 @@
 // Times whole processes side by side, and prints medians, ratios and peak memory.
-// Arguments: a pattern that picks sets (light, heavy, single, unseen, scaling, commands), and the number of rounds.
+// Arguments: a pattern that picks sets (light, heavy, single, unseen, releases, scaling, commands), and the number of rounds.
 import { appendFileSync, cpSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { availableParallelism, cpus } from "node:os";
 import { dirname, join } from "node:path";
 import type { Report } from "../src/model/report.ts";
 import { ownFile } from "../src/platform/self.ts";
+import { GROWING } from "./generated.ts";
 import { DOCTOR, hostOf, PI_START, packageFolder, runIn, scratchFolder, tscCommand, withoutNetwork } from "./peers.ts";
 
 const workloads = JSON.parse(readFileSync(new URL("workloads.json", import.meta.url), "utf8"));
@@ -13,7 +14,7 @@ const ROUNDS = Number(process.argv[3] ?? 5);
 
 const [host, olderHost] = [await hostOf(workloads.pi), await hostOf("0.87.1")];
 const foldersOf = (set: string): string[] =>
-	picked.test(set)
+	picked.test(set) || (set === "heavy" && picked.test("releases"))
 		? Object.entries<string>(workloads[set].packages).map(([name, version]) => packageFolder(name, version))
 		: [];
 const [heavy, unseen] = [foldersOf("heavy"), foldersOf("unseen")];
@@ -21,7 +22,7 @@ await withoutNetwork();
 
 interface Job {
 	command: string[];
-	before?: () => void;
+	before?: () => unknown;
 }
 
 interface Figures {
@@ -49,7 +50,7 @@ class Project {
 		const times = new Map<string, number[]>();
 		for (let round = 0; round <= ROUNDS; round++) {
 			for (const [name, { command, before }] of Object.entries<Job>(jobs)) {
-				before?.();
+				await before?.();
 				const { ms, status, stderr } = await this.run(command);
 				if (status === null || (status > 1 && name !== "tsc")) throw new Error(`${name} failed: ${stderr}`);
 				times.set(name, round === 0 ? [] : [...(times.get(name) ?? []), ms]);
@@ -65,7 +66,7 @@ class Project {
 
 	/** The peak resident size of the process itself, without its children, in a run of its own. */
 	private async peakMemory({ command, before }: Job): Promise<number> {
-		before?.();
+		await before?.();
 		const watch =
 			'exec 3>&1; "$@" >/dev/null 2>&1 & while peak=$(grep VmHWM /proc/$!/status 2>/dev/null); do last=$peak; done; echo "$last"';
 		return Number(/\d+/.exec((await this.run(["sh", "-c", watch, "sh", ...command])).stdout)?.[0]) / 1024;
@@ -106,6 +107,22 @@ async function compareWithPeers(title: string, project: Project): Promise<void> 
 	});
 }
 
+/** What one summary for each extension saves where only the pi differs. */
+async function acrossReleases(project: Project): Promise<void> {
+	const onOlderPiOnly = async (): Promise<void> => {
+		await project.run(doctor("cache", "--clear").command);
+		await project.run(doctor("--static", "--approve", "--pi", olderHost.path).command);
+	};
+	const figures = await project.measure({
+		"--static --no-cache": checking("--static", "--no-cache"),
+		"--static, after a pi upgrade": { ...checking("--static"), before: onOlderPiOnly },
+		"range --static --no-cache": checking("range", "--static", "--no-cache"),
+	});
+	const first = figures["--static --no-cache"].ms;
+	const ratios = Object.entries(figures).map(([name, { ms }]) => [name, `${times(ms / first)} a first check`]);
+	print("Other releases, on heavy", figures, Object.fromEntries(ratios));
+}
+
 function withExamples(isWanted: (name: string) => boolean): Project {
 	const project = new Project();
 	const examples = join(host.path, "examples/extensions");
@@ -118,37 +135,12 @@ const light = (): Project => withExamples((name) => !workloads.light.examplesExc
 const withPackages = (packages: string[]): Project =>
 	new Project().write(".pi/settings.json", JSON.stringify({ packages }));
 
-/** An extension in which every fifth function is handed pi's context. */
-function generated(name: string, functions: number): string {
-	const helper = (index: number): string => `function step${index}(value, options) {
-	const parts = String(options?.label ?? "step ${index}").split(" ").map((word) => word.trim());
-	if (parts.length > 3) return { index: ${index}, text: parts.join("-"), size: parts.length };
-	return value.ui?.notify(parts.join(" "));
-}\n`;
-	const indexes = Array.from({ length: functions }, (_, index) => index);
-	const calls = indexes.map((index) => `step${index}(${index % 5 === 0 ? "ctx" : "{}"});`).join("\n");
-	return `${indexes.map(helper).join("")}export default (pi) => pi.registerCommand("${name}", { handler: async (args, ctx) => {\n${calls}\n} });\n`;
-}
-
 async function scaling(): Promise<void> {
-	const sizes: [extensions: number, functions: number][] = [
-		[20, 40],
-		[200, 40],
-		[1, 4000],
-		[1, 38_000],
-	];
 	const figures: Record<string, Figures> = {};
-	for (const [extensions, functions] of sizes) {
+	for (const [name, sources] of Object.entries(GROWING)) {
 		const project = new Project();
-		for (let index = 0; index < extensions; index++)
-			project.write(`all/e${index}.js`, generated(`e${index}`, functions));
-		const size = (extensions * generated("e", functions).length) / 2 ** 20;
-		Object.assign(
-			figures,
-			await project.measure({
-				[`${extensions} × ${functions * 6} lines (${size.toFixed(1)} MB)`]: checking("all", "--static", "--no-cache"),
-			}),
-		);
+		for (const [index, source] of sources().entries()) project.write(`extensions/e${index}.js`, source);
+		Object.assign(figures, await project.measure({ [name]: checking("extensions", "--static", "--no-cache") }));
 	}
 	print("Growth: doctor --static --no-cache on generated extensions", figures);
 }
@@ -209,5 +201,6 @@ if (picked.test("single"))
 		withExamples((name) => name === "todo.ts"),
 	);
 if (picked.test("unseen")) await compareWithPeers("unseen", withPackages(unseen));
+if (picked.test("releases")) await acrossReleases(withPackages(heavy));
 if (picked.test("scaling")) await scaling();
 if (picked.test("commands")) await commands();
