@@ -49,6 +49,8 @@ export interface Fault {
 	advice: string;
 	/** Where it throws, if that is not its location. */
 	thrownAt?: Location;
+	/** It throws while the extension loads, so a load that succeeds disproves it. */
+	throwsAtLoad?: true;
 	use?: UseKind;
 	/** The capabilities whose code leads there, such as `command:review` or `provider:kilo`. */
 	affects?: string[];
@@ -64,7 +66,7 @@ export interface Fault {
 }
 
 /** A fault as it is reported. Its file path is relative to the working folder. */
-export interface Finding extends Omit<Fault, "migration" | "places" | "owner"> {
+export interface Finding extends Omit<Fault, "migration" | "places" | "owner" | "throwsAtLoad"> {
 	/** The extension's id, or null for a fault of the whole set-up. */
 	extension: string | null;
 	fingerprint: string;

@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { cpSync, globSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
+import { assertValidReport } from "../support/report-schema.ts";
 import { extension, PI, piFolder, ROOT, Sandbox } from "../support/sandbox.ts";
 import { AGENT, command } from "../support/source.ts";
 
@@ -134,4 +135,18 @@ test("--profile dex says what is lost there", async () => {
 		],
 	);
 	assert.match((await sandbox.run(["a.ts", "--profile", "other"])).stderr, /Choose one of: dex/);
+});
+
+test("an error that the real load disproves is a warning", async () => {
+	const outOfSight = 'new Function("p", "p.registerWidget = () => {}")(pi);';
+	const sandbox = new Sandbox({
+		"early.ts": extension(`${outOfSight} pi.registerWidget("a");`),
+		"late.ts": command('pi.registerPanel("a");'),
+	});
+	const { codes, report } = await sandbox.json(["early.ts", "late.ts"]);
+	assert.deepEqual(codes, ["error missing-member registerPanel", "warning missing-member registerWidget"]);
+	assertValidReport(report);
+	const unloaded = await sandbox.json(["early.ts", "--static"]);
+	assert.deepEqual(unloaded.codes, ["error missing-member registerWidget"]);
+	assertValidReport(unloaded.report);
 });

@@ -1,6 +1,6 @@
 // An extension that pi's loader could not load, and what in its source explains it.
 import type { Code } from "../../model/codes/index.ts";
-import { type Examined, type Failure, isFileSpecifier } from "../../model/extension.ts";
+import { type Examined, type Failure, hasLoaded, isFileSpecifier } from "../../model/extension.ts";
 import { type Fault, isError, startOf } from "../../model/finding.ts";
 import { shorten } from "../../util/text.ts";
 import { type Charged, locateRegistration, type SetUp } from "../input.ts";
@@ -46,11 +46,23 @@ export function* loadFailure({ extensions }: SetUp): Iterable<Charged> {
 			if (cause) {
 				unexplained.delete(cause);
 				const { code, evidence } = seen;
-				yield [extension, { ...cause, code, evidence, message: `${cause.message} ${seen.message}` }];
+				yield [
+					extension,
+					{ ...heldAgainstLoad(extension, cause), code, evidence, message: `${cause.message} ${seen.message}` },
+				];
 			} else yield [extension, extension.failsAnyway ? { ...seen, severity: "warning" } : seen];
 		}
-		for (const fault of [...unexplained, ...missingFiles(extension)]) yield [extension, fault];
+		for (const fault of [...unexplained, ...missingFiles(extension)])
+			yield [extension, heldAgainstLoad(extension, fault)];
 	}
+}
+
+function heldAgainstLoad(extension: Examined, { throwsAtLoad, ...fault }: Fault): Fault {
+	// What also runs for a command or an event may have been left out of the load by a setting.
+	const isDisproved = throwsAtLoad && isError(fault) && !fault.affects && hasLoaded(extension);
+	return isDisproved
+		? { ...fault, severity: "warning", message: `${fault.message} Yet the extension loads here.` }
+		: fault;
 }
 
 /** Without a load to say so, a file that is not there is known from the source alone. */

@@ -1,6 +1,6 @@
 // The worst that comes of one read which gives `undefined` on this pi.
 import type { Access, Outcome } from "../../model/summary.ts";
-import type { SiteId } from "../../model/summary-ids.ts";
+import type { RouteId, SiteId } from "../../model/summary-ids.ts";
 import { isKnown } from "../../terms/evaluate.ts";
 import { Fate, type Question, type Reading } from "./reading.ts";
 
@@ -13,6 +13,7 @@ export interface Harm {
 	fate: Fate;
 	/** Where it shows. */
 	site: SiteId;
+	route?: RouteId;
 }
 
 export function harmOf(reading: Reading, access: Access, standsIn: Question["standsIn"]): Harm {
@@ -22,9 +23,9 @@ export function harmOf(reading: Reading, access: Access, standsIn: Question["sta
 			ofRead,
 			reading.fateAlong(outcome.route, { throws: outcome.effect === "throws", standsIn }),
 		) as Fate;
-		const { site } = outcome;
+		const { site, route } = outcome;
 		if (fate === Fate.Skipped) return { loss: "skips", fate: Fate.Certain, site };
-		return { loss: fate > Fate.Avoided ? lossBy(reading, outcome, { standsIn }) : "none", fate, site };
+		return { loss: fate > Fate.Avoided ? lossBy(reading, outcome, { standsIn }) : "none", fate, site, route };
 	});
 	// Where the code has a way out, what it does with the value on the way there is no loss.
 	const fallsBack =

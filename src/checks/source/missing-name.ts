@@ -82,7 +82,9 @@ function* judgeRead(reading: Reading, missing: Missing): Iterable<Fault> {
 		severity,
 		outcomeOf(reading, missing, isInDoubt ? { ...harm, fate: Fate.Doubtful } : harm, severity),
 	);
-	yield harm.loss === "throws" ? { ...fault, thrownAt: reading.locationOf(harm.site) } : fault;
+	if (harm.loss !== "throws") return yield fault;
+	const isAtLoad = harm.route !== undefined && reading.isOnlyAtLoad(harm.route);
+	yield { ...fault, thrownAt: reading.locationOf(harm.site), ...(isAtLoad && { throwsAtLoad: true }) };
 }
 
 function hasReasonToDoubt({ summary, target }: Reading, { access, owner, story }: Missing): boolean {

@@ -112,6 +112,13 @@ export class Reading implements World {
 		return fate > Fate.Avoided && fate !== Fate.Skipped;
 	}
 
+	/** Whether nothing but plain calls lies between the load and this route. */
+	isOnlyAtLoad(route: RouteId, seen = new Set<RouteId>()): boolean {
+		if (seen.has(route)) return true;
+		const links = this.summary.routes[route]?.from ?? [];
+		return links.every(([from, kind]) => kind === "call" && this.isOnlyAtLoad(from, seen.add(route)));
+	}
+
 	fateAlong(start: RouteId, question: Question): Fate {
 		const known = new Map<number, Fate>();
 		const follow = (id: RouteId, throws: boolean): Fate => {
