@@ -2,7 +2,7 @@
 import satisfies from "semver/functions/satisfies.js";
 import type { Examined } from "../../model/extension.ts";
 import { OLD_PI_PACKAGE, PI_PACKAGE } from "../../model/host.ts";
-import type { PeerRange } from "../../model/moves.ts";
+import { isRisk, type PeerRange } from "../../model/moves.ts";
 import type { Disk } from "../../platform/disk.ts";
 import { manifestIn } from "../../platform/packages.ts";
 import { groupBy } from "../../util/lists.ts";
@@ -23,13 +23,15 @@ export function peerRanges(disk: Disk, trials: Map<Examined, Trial[]>): PeerRang
 		if (!peer || declared === undefined) return [];
 		const tried = together(members.map(([, own]) => own));
 		const isAllowed = ({ version }: Trial): boolean => satisfies(version, declared);
+		// An author may have excluded a release for the very fault that a warning is about.
+		const fits = (trial: Trial): boolean => (isAllowed(trial) ? works(trial) : !trial.faults.some(isRisk));
 		return {
 			package: members[0]?.[0].package?.name ?? "",
 			peer,
 			declared,
 			allowedButBroken: rangeOf(tried, (trial) => isAllowed(trial) && !works(trial)),
-			workingButExcluded: rangeOf(tried, (trial) => works(trial) && !isAllowed(trial)),
-			suggested: openRangeOf(tried),
+			workingButExcluded: rangeOf(tried, (trial) => fits(trial) && !isAllowed(trial)),
+			suggested: openRangeOf(tried, fits),
 		};
 	});
 }

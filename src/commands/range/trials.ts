@@ -24,9 +24,9 @@ export function rangeOf(trials: Trial[], test = works): string | null {
 }
 
 /** A range to declare. Where the newest release works it has no end, or the next patch release would be refused. */
-export function openRangeOf(trials: Trial[]): string | null {
+export function openRangeOf(trials: Trial[], test = works): string | null {
 	const isOpen = (interval: Trial[]): boolean => interval.at(-1) === trials.at(-1);
-	const parts = intervalsOf(trials).map((interval) =>
+	const parts = intervalsOf(trials, test).map((interval) =>
 		isOpen(interval) ? `>=${interval[0]?.version}` : closed(interval),
 	);
 	return parts.join(" || ") || null;
