@@ -8,6 +8,8 @@ export interface Shape {
 	site?: SiteId;
 	/** Of a string literal. */
 	value?: string;
+	/** The value flow brings it here, and a test on the way may keep it out. */
+	isGuess?: true;
 	/** Of a list. */
 	elements?: Shape[];
 	/** Of an object: the keys that it has, among those that pi has ever declared there. */

@@ -205,6 +205,46 @@ const CASES = [
 		"{ overlay: true }",
 	],
 	[
+		"error unbound-method find",
+		inCommand,
+		'const { find } = ctx.modelRegistry; find("a", "b")',
+		'const find = ctx.modelRegistry.find.bind(ctx.modelRegistry); find("a", "b")',
+	],
+	[
+		"warning missing-member tool",
+		(test) => on("tool_call", `if (${test} === "bash") return { block: true }`),
+		"event.tool",
+		"(event.tool ?? event.toolName)",
+	],
+	[
+		"warning missing-member ui",
+		(parameters) => inFactory(`pi.on("session_start", (${parameters}) => ctx.ui?.notify("a"))`),
+		"ctx",
+		"event, ctx",
+	],
+	["warning wrong-argument setStatus", (given) => inCommand(`ctx.ui.setStatus(${given})`), '"3 jobs"', '"jobs"'],
+	[
+		"warning wrong-argument fg",
+		(colour) => inCommand(`const colours = { a: "dim", b: "${colour}" }; ctx.ui.theme.fg(colours[args], args)`),
+		"info",
+		"accent",
+	],
+	[
+		"warning needs-terminal custom",
+		(rest) => inCommand(`await new Promise((resolve) => ctx.ui.custom(() => void resolve())${rest})`),
+		"",
+		".then(resolve)",
+	],
+	[
+		"warning stale-context listener",
+		(rest) =>
+			inFactory(
+				`let socket; pi.on("session_start", (_, ctx) => { socket = open().on("data", () => ctx.ui.notify("a")); }); ${rest}`,
+			),
+		"",
+		'pi.on("session_shutdown", () => socket.end())',
+	],
+	[
 		"warning changed-behaviour isError",
 		executing,
 		"return { content: [], isError: true }",

@@ -1,9 +1,10 @@
 // What the extension passes to pi: the shapes of its arguments, its objects and its callbacks' results.
 import type { Argument, Call, Handover, Shape } from "../../model/shapes.ts";
 import { isProperty, parameter, RESULT } from "../../model/surface.ts";
-import { unique } from "../../util/lists.ts";
+import { groupBy, unique } from "../../util/lists.ts";
 import type { Flow, Handover as Handed, PiCall } from "../flow/flow.ts";
 import { Fuel, type Value } from "../flow/graph.ts";
+import { isOfType } from "../flow/meetings.ts";
 import { entriesOf, entryOf } from "../flow/wiring/objects.ts";
 import { descendants, type Node } from "../syntax/file.ts";
 import {
@@ -18,6 +19,7 @@ import {
 	methodOf,
 	returnStatementsOf,
 	returnsOf,
+	stringValue,
 } from "../syntax/nodes.ts";
 import { assignedTo } from "../syntax/scopes.ts";
 import { isAccessor, ShapeReader } from "./shape-reader.ts";
@@ -39,11 +41,22 @@ export function describeCall(flow: Flow, sites: Sites, { node, callee, args }: P
 	return {
 		site: sites.of(node),
 		callee: callee.path,
-		args: written.map((argument, index) =>
-			argumentAt(flow, sites, argument, flow.pi.known.typesOf(callee.types, parameter(index))),
-		),
+		args: written.map((argument, index) => {
+			const given = argumentAt(flow, sites, argument, flow.pi.known.typesOf(callee.types, parameter(index)));
+			const isColour =
+				index === 0 && isOfType(callee, /^Theme\.[fb]g$/) && given.shapes.every(({ kind }) => kind === "unknown");
+			return isColour ? { ...given, shapes: stringsReaching(flow, sites, argument) } : given;
+		}),
 		...(!isWhole && { hasSpread: true }),
 	};
+}
+
+/** Colours usually come through a table or a helper's parameter, where only the flow can follow them. */
+function stringsReaching(flow: Flow, sites: Sites, node: Node): Shape[] {
+	const literals = [...groupBy(flow.stringsOf(node), stringValue)];
+	return literals.flatMap(([value, [literal]]) =>
+		value && literal ? [{ kind: "string", value, site: sites.of(literal), isGuess: true }] : [],
+	);
 }
 
 export function describeHandover(flow: Flow, sites: Sites, handed: Handed): Handover[] {

@@ -18,12 +18,14 @@ import { missingName } from "./missing-name.ts";
 import { neededImports, unresolvedImports, usedApis } from "./needs.ts";
 import type { Reading } from "./reading.ts";
 import { sourceNotAnalysed } from "./source-not-analysed.ts";
+import { unknownField } from "./unknown-field.ts";
 import { unsupportedByHost } from "./unsupported-by-host.ts";
 import { wrongShape } from "./wrong-shape.ts";
 
 export const SOURCE_CHECKS: SourceCheck[] = [
 	missingModule,
 	missingName,
+	unknownField,
 	missingEvent,
 	ignoredOption,
 	changedBehaviour,

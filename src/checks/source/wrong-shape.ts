@@ -116,7 +116,7 @@ function faultOf(reading: Reading, mismatch: Mismatch, alsoMissing: string[]): F
 			? Fate.Certain
 			: Math.min(...sites.map((site, index) => reading.fateOf(site, index === 0 ? question : {})));
 	if (fate <= Fate.Avoided || fate === Fate.Skipped) return undefined;
-	const isInDoubt = fate !== Fate.Certain || isGuessed(reading.target.surface, type);
+	const isInDoubt = fate !== Fate.Certain || mismatch.given.isGuess || isGuessed(reading.target.surface, type);
 	return {
 		code: way[0]?.step === RESULT ? "wrong-result" : "wrong-argument",
 		severity: atWorst === "error" && isInDoubt ? "warning" : atWorst,

@@ -18,6 +18,7 @@ export const SOURCE_CODES = {
 	"wrong-argument": { title: "Argument of the wrong kind", isAboutCode: true, isGeneral: true },
 	"wrong-result": { title: "Result of the wrong kind", isAboutCode: true, isGeneral: true },
 	"lost-write": { title: "Write that pi refuses or never sees", isAboutCode: true, isGeneral: true },
+	"unbound-method": { title: "Method called without its object", isAboutCode: true },
 	"missing-model": { title: "Model that this pi does not list", isAboutCode: true, isGeneral: true },
 	"message-while-busy": { title: "Message sent while the agent is busy", isAboutCode: true },
 	"needs-terminal": { title: "Screen that exists only in a terminal", isAboutCode: true },

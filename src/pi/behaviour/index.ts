@@ -2,6 +2,7 @@
 import type { Rule } from "../../analysis/usage.ts";
 import { BUILT_IN_RULES } from "./built-ins.ts";
 import { CALLBACK_RULES } from "./callbacks.ts";
+import { DETACHED_RULES } from "./detached.ts";
 import { INTERFACE_RULES } from "./interface.ts";
 import { MISUSE_RULES } from "./misuse.ts";
 import { PI_FILE_RULES } from "./pi-files.ts";
@@ -18,6 +19,7 @@ export const RULES: Rule[] = [
 	...INTERFACE_RULES,
 	...BUILT_IN_RULES,
 	...CALLBACK_RULES,
+	...DETACHED_RULES,
 	...MISUSE_RULES,
 	...PI_FILE_RULES,
 ];

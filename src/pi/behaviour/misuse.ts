@@ -4,8 +4,18 @@ import { isOfType } from "../../analysis/flow/meetings.ts";
 import { piValuesIn } from "../../analysis/flow/pi-values.ts";
 import { entriesOf, entryOf } from "../../analysis/flow/wiring/objects.ts";
 import { shapesOf } from "../../analysis/summary/shapes.ts";
-import { fileOf, type Node } from "../../analysis/syntax/file.ts";
-import { callOf, enclosingFunction, headOf, keyOf } from "../../analysis/syntax/nodes.ts";
+import { fileOf, type Node, within } from "../../analysis/syntax/file.ts";
+import {
+	callOf,
+	callTaking,
+	contains,
+	enclosingFunction,
+	headOf,
+	isFunction,
+	keyOf,
+	parametersOf,
+	stringValue,
+} from "../../analysis/syntax/nodes.ts";
 import { globalName, resolved } from "../../analysis/syntax/scopes.ts";
 import type { Match, Rule, Usage } from "../../analysis/usage.ts";
 import { own } from "../../model/surface.ts";
@@ -48,6 +58,29 @@ export const MISUSE_RULES: Rule[] = [
 		),
 	},
 	{
+		code: "needs-terminal",
+		symbol: "custom",
+		severity: "warning",
+		message:
+			"In RPC mode hasUI is true, but ctx.ui.custom never calls its factory. The promise that only the factory resolves then waits for ever.",
+		advice: 'Test ctx.mode === "tui" first.',
+		match: where(screens, ({ node }, usage) => resolvesOnlyInside(usage, node)),
+	},
+	{
+		code: "wrong-argument",
+		symbol: "setStatus",
+		severity: "warning",
+		message:
+			"ctx.ui.setStatus takes a key and then the text. Given the text alone, it clears a status of that name and shows nothing.",
+		advice: "Put a key before the text.",
+		match: ({ meetings }) =>
+			at(
+				meetings
+					.callsOf("ExtensionUIContext.setStatus")
+					.map(({ node, args: [only, more] }) => (only && !more && isProse(only) ? node : undefined)),
+			),
+	},
+	{
 		code: "lost-write",
 		symbol: "getAllTools",
 		severity: "warning",
@@ -69,6 +102,26 @@ export const MISUSE_RULES: Rule[] = [
 		},
 	},
 ];
+
+function isProse(node: Node): boolean {
+	const value = resolved(node);
+	const parts =
+		value.type === "TemplateLiteral" ? value.quasis.map((part) => part.value.raw) : [stringValue(value) ?? ""];
+	return parts.some((part) => part.includes(" "));
+}
+
+/** Whether a promise that is made beside the screen is resolved by its factory and by nothing else. */
+function resolvesOnlyInside({ flow }: Usage, screen: Node): boolean {
+	const scope = enclosingFunction(enclosingFunction(screen) ?? screen) ?? enclosingFunction(screen);
+	const promises = scope
+		? within(fileOf(screen).variables.get("Promise"), scope).flatMap((name) => callOf(name) ?? [])
+		: [];
+	return promises.some(({ arguments: [executor] }) => {
+		const [resolve] = isFunction(executor) ? parametersOf(executor) : [];
+		const uses = resolve ? flow.placesReachedFrom(resolve).filter((place) => callOf(place) ?? callTaking(place)) : [];
+		return uses.length > 0 && uses.every((use) => contains(screen, use));
+	});
+}
 
 function sentWhileBusy(usage: Usage): Match[] {
 	const { flow, meetings, callers } = usage;

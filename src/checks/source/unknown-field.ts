@@ -1,0 +1,54 @@
+// A field that no pi has ever put into an event, where the handler relies on it.
+import type { Fault } from "../../model/finding.ts";
+import { handleOf } from "../../model/handles.ts";
+import type { Access } from "../../model/summary.ts";
+import { memberOf } from "../../model/surface.ts";
+import { adviceFor } from "../../pi/absence-advice.ts";
+import { harmOf, type Loss } from "./harm.ts";
+import { Fate, type Reading } from "./reading.ts";
+
+/** A test or a default is how code provides for other hosts. */
+const RELIED_ON: Loss[] = ["throws", "gives-up", "never-matches", "leaks"];
+
+export function* unknownField(reading: Reading): Iterable<Fault> {
+	const { target, past } = reading;
+	for (const access of reading.summary.accesses) {
+		const { name, site, form } = access;
+		if (form === "write" || !reading.lacks(access) || !isOfEvent(reading, access) || isDispatched(reading, access))
+			continue;
+		const [type = ""] = reading.typesOf(access.receivers);
+		const story = past.storyOf(type, name);
+		if (story.status !== "unknown" || reading.routeOf(site) === undefined || access.absence?.receiver !== "pi")
+			continue;
+		const { loss, fate } = harmOf(reading, access, undefined);
+		const isOfContext = loss !== "none" && !!handleOf(memberOf(target.surface, "ExtensionContext", name)?.to ?? "");
+		if (fate < Fate.Swallowed || !(RELIED_ON.includes(loss) || isOfContext)) continue;
+		yield {
+			code: "missing-member",
+			severity: "warning",
+			evidence: "static",
+			use: "runtime-call",
+			symbol: name,
+			...reading.placeOf(site),
+			message: `${type} has no ${name} in pi ${target.version}, so this is always undefined.`,
+			advice: isOfContext
+				? "The context is the handler's second argument."
+				: adviceFor(target, type, name, story).advice,
+		};
+	}
+}
+
+/** Code that asks an event for its type takes other things than this event too. */
+function isDispatched({ summary }: Reading, { receivers, site }: Access): boolean {
+	const isNear = (other: Access): boolean => summary.sites[other.site]?.file === summary.sites[site]?.file;
+	return summary.accesses.some(
+		(other) => other.name === "type" && isNear(other) && other.receivers.some((path) => receivers.includes(path)),
+	);
+}
+
+function isOfEvent(reading: Reading, { receivers }: Access): boolean {
+	return receivers.every((path) => {
+		const { from = -1, step } = reading.summary.paths[path] ?? {};
+		return step === "(0)" && !!reading.typeOf(from)?.startsWith("event:");
+	});
+}
