@@ -21,8 +21,12 @@ export function* unknownField(reading: Reading): Iterable<Fault> {
 		if (story.status !== "unknown" || reading.routeOf(site) === undefined || access.absence?.receiver !== "pi")
 			continue;
 		const { loss, fate } = harmOf(reading, access, undefined);
-		const isOfContext = loss !== "none" && !!handleOf(memberOf(target.surface, "ExtensionContext", name)?.to ?? "");
-		if (fate < Fate.Swallowed || !(RELIED_ON.includes(loss) || isOfContext)) continue;
+		const isOfContext = !!handleOf(memberOf(target.surface, "ExtensionContext", name)?.to ?? "");
+		const isReliedOn = RELIED_ON.includes(loss) || access.absence.outcomes.some(({ effect }) => effect === "compared");
+		const isFallback = access.absence.outcomes.some(
+			({ effect, branches }) => effect === "replaced" && branches?.length,
+		);
+		if (fate < Fate.Swallowed || isFallback || !(isReliedOn || isOfContext)) continue;
 		yield {
 			code: "missing-member",
 			severity: "warning",

@@ -11,6 +11,7 @@ import {
 	contains,
 	enclosingFunction,
 	headOf,
+	isAwaited,
 	isFunction,
 	keyOf,
 	parametersOf,
@@ -54,7 +55,10 @@ export const MISUSE_RULES: Rule[] = [
 			"In RPC mode hasUI is true, but ctx.ui.custom shows nothing and gives undefined. Using that result throws.",
 		advice: 'Test ctx.mode === "tui" first, or handle undefined.',
 		match: throwsIfAbsent(
-			where(screens, ({ node }, usage) => !usage.ifAbsent(node).some(({ effect }) => effect === "tested")),
+			where(
+				screens,
+				({ node }, usage) => isAwaited(node) && !usage.ifAbsent(node).some(({ effect }) => effect === "tested"),
+			),
 		),
 	},
 	{
