@@ -52,6 +52,7 @@ const DRAWING: Row[] = [
 ];
 
 const SESSIONS: Row[] = [
+	[/^Provider\w*ModelConfig input$/, ["missing"], "throws"],
 	[/^ExtensionAPI\.register(Command|Shortcut)( \(1\)|\(1\) handler)$/, NEEDED, "throws"],
 	[/^ExtensionAPI\.(sendMessage|setModel) \(0\)$/, KIND, "ignores"],
 	[/^ExtensionAPI\.sendMessage\(0\) content$/, ["missing"], "ignores"],

@@ -172,7 +172,12 @@ const CASES = [
 		"agent",
 	],
 	["warning pi-files resolve", (name) => inCommand(`import.meta.resolve("${name}")`), AGENT, "yaml"],
-	["warning ignored-option compat", (where) => provider(...where), ["compat: {},", ""], ["", "compat: {}"]],
+	[
+		"warning ignored-option compat",
+		(where) => provider(...where),
+		["compat: {},", "input: []"],
+		["", "input: [], compat: {}"],
+	],
 	[
 		"warning changed-behaviour createBashTool",
 		(folder) => inFactory(`pi.registerTool({ ...agent.createBashTool(${folder}), name: "b" })`),
@@ -244,6 +249,19 @@ const CASES = [
 		"",
 		'pi.on("session_shutdown", () => socket.end())',
 	],
+	[
+		"warning wrong-result tool_call",
+		(answer) => on("tool_call", `return args ? ${answer} : undefined`),
+		"{ blocked: true }",
+		"{ block: true, by: 1 }",
+	],
+	[
+		"error wrong-result renderResult",
+		(last) => rendering(`(result, options, theme) => { let text = theme.bold("a"); text += result; return ${last}; }`),
+		"text",
+		"new Text(text)",
+	],
+	["error wrong-argument input", (ofModel) => provider("", ofModel), "name: 'm'", 'input: ["text"]'],
 	[
 		"warning changed-behaviour isError",
 		executing,

@@ -1,7 +1,7 @@
 // Reads what an expression is from how it is written: through constants, list methods and the extension's own helpers.
 // It never guesses. What a test may have narrowed, or other code may have changed, is `unknown` or open.
 import type { Shape } from "../../model/shapes.ts";
-import { ELEMENT, RESULT } from "../../model/surface.ts";
+import { ELEMENT, RESULT, STRING } from "../../model/surface.ts";
 import type { Flow } from "../flow/flow.ts";
 import { Fuel, type Slot } from "../flow/graph.ts";
 import { PiValue, piValuesIn } from "../flow/pi-values.ts";
@@ -26,7 +26,7 @@ import {
 	unwrap,
 	wrapped,
 } from "../syntax/nodes.ts";
-import { bindingOf, globalName, resolved } from "../syntax/scopes.ts";
+import { type Binding, bindingOf, globalName, resolved } from "../syntax/scopes.ts";
 import type { Sites } from "./sites.ts";
 
 /** For one argument or result, which keeps the summary small and recursive helpers finite. */
@@ -79,7 +79,7 @@ export class ShapeReader {
 			case "TemplateLiteral":
 				return [{ kind: "string" }];
 			case "BinaryExpression":
-				return node.operator === "+" && isText(node) ? [{ kind: "string" }] : [UNKNOWN];
+				return this.isText(node) ? [{ kind: "string" }] : [UNKNOWN];
 			case "ArrayExpression":
 				return [
 					this.listOf(
@@ -100,7 +100,7 @@ export class ShapeReader {
 
 	private readVariable(node: Node, types: string[]): Shape[] {
 		const binding = bindingOf(node);
-		if (!binding?.constant) return [this.ofPi(node)];
+		if (!binding?.constant) return [binding && this.isGrowingText(binding) ? { kind: "string" } : this.ofPi(node)];
 		const shapes = this.read(binding.constant, types);
 		if (binding.references.length === 1) return shapes;
 		const pushed = binding.references.flatMap((reference) => {
@@ -115,6 +115,25 @@ export class ShapeReader {
 		});
 	}
 
+	private isText(node: Node): boolean {
+		const value = unwrap(node);
+		if (value.type === "BinaryExpression")
+			return value.operator === "+" && (this.isText(value.right) || this.isText(value.left));
+		const callees = isCall(value) ? piValuesIn(this.flow.slot(value.callee)) : [];
+		const givesText = callees.some(({ types }) => this.flow.pi.known.typesOf(types, RESULT).join() === STRING);
+		return givesText || value.type === "TemplateLiteral" || stringValue(value) !== undefined;
+	}
+
+	/** As in `let text = "a"; text += b;`. */
+	private isGrowingText({ declarations: [name], writes }: Binding): boolean {
+		const start = name?.parent?.type === "VariableDeclarator" ? name.parent.init : undefined;
+		return (
+			!!start &&
+			this.isText(start) &&
+			writes.every(({ parent }) => parent?.type === "AssignmentExpression" && parent.operator === "+=")
+		);
+	}
+
 	private readCall(call: CallNode, types: string[]): Shape[] {
 		const ofPi = this.ofPi(call, this.flow.slot(call.callee), RESULT);
 		if (ofPi.source) return [ofPi];
@@ -124,6 +143,8 @@ export class ShapeReader {
 		if (isFunction(mapper) && !mapper.async) return [this.listOf(returnsOf(mapper), types)];
 		if (GIVE_A_STRING.includes(method) || ["String", "JSON.stringify"].includes(globalName(call.callee) ?? ""))
 			return [{ kind: "string" }];
+		if (method === "split" || globalName(call.callee) === "Object.keys")
+			return [{ kind: "list", elements: [{ kind: "string" }] }];
 		if (KEEP_THE_ELEMENTS.includes(method)) {
 			const [list, other] = this.read(headOf(unwrap(call.callee)) as Node, types);
 			return list?.kind === "list" && !other
@@ -204,11 +225,6 @@ function ofOneKind(shapes: Shape[]): Shape[] {
 	const [first] = defined;
 	if (!first || defined.some(({ kind }) => kind !== first.kind)) return [UNKNOWN];
 	return defined.length > 1 && first.kind === "object" ? [{ kind: "object", entries: {}, isOpen: true }] : defined;
-}
-
-function isText(node: Node): boolean {
-	if (node.type === "BinaryExpression") return node.operator === "+" && (isText(node.right) || isText(node.left));
-	return node.type === "TemplateLiteral" || stringValue(node) !== undefined;
 }
 
 /** As with `Object.assign(this, options)`. */

@@ -7,6 +7,7 @@ import {
 	type CallNode,
 	callOf,
 	callTaking,
+	contains,
 	isCall,
 	isFunction,
 	keyOf,
@@ -108,16 +109,25 @@ function getsPisContext(usage: Usage, tool: Node): boolean {
 		.filter(keepsExecute);
 	const places = new Set([...direct, ...copies, ...copies.flatMap((copy) => flow.placesReachedFrom(copy))]);
 
+	const isOneOfThem = (given: Node): boolean =>
+		bindingOf(given) !== undefined &&
+		direct.some(
+			({ parent }) =>
+				parent?.type === "ForOfStatement" && contains(parent.left, bindingOf(given)?.declarations[0] as Node),
+		);
 	const isRegistered = meetings
 		.callsOf("ExtensionAPI.registerTool")
-		.some(({ args: [given] }) => given && places.has(given));
+		.some(({ args: [given] }) => given && (places.has(given) || isOneOfThem(given)));
 	const isPassedOn = (context?: Node): boolean =>
 		!!context && resolved(context).type === "Identifier" && shapesOf(flow, context).some(({ kind }) => kind === "pi");
 	// Code that rewrites the input may have made its paths absolute.
 	const isAsGiven = (input?: Node): boolean => !!input && resolved(input).type !== "ObjectExpression";
 	return (
 		isRegistered ||
-		executionsOf(usage, tool).some(({ arguments: [, input, , , context] }) => isPassedOn(context) && isAsGiven(input))
+		executionsOf(usage, tool).some(
+			({ arguments: [first, input, , , context] }) =>
+				first?.type === "SpreadElement" || (isPassedOn(context) && isAsGiven(input)),
+		)
 	);
 }
 
@@ -127,9 +137,8 @@ function keepsExecute(copy: Node): boolean {
 
 /** Code that also has the new form is written for both. */
 function oldBuiltInPaths({ flow }: Usage): Match[] {
-	
 	return flow.program.files.flatMap(({ strings, members }) => {
-if (!members.has("path")) return [];
+		if (!members.has("path")) return [];
 		const starting = (prefix: string): Node[] => strings.filter((node) => stringValue(node)?.startsWith(prefix));
 		const isTest = (node: Node): boolean => !!callTaking(node) || node.parent?.type === "BinaryExpression";
 		return starting("builtin:").length > 0

@@ -2,9 +2,12 @@
 import { mayBeReplaced, shapesOf } from "../../analysis/summary/shapes.ts";
 import type { Node } from "../../analysis/syntax/file.ts";
 import {
+	alternativesOf,
 	callTaking,
 	enclosingFunction,
 	type Fn,
+	isFunction,
+	isNullish,
 	keyOf,
 	memberOn,
 	parametersOf,
@@ -14,7 +17,9 @@ import {
 import { bindingOf, globalName } from "../../analysis/syntax/scopes.ts";
 import type { Match, Rule, Usage } from "../../analysis/usage.ts";
 import type { Shape } from "../../model/shapes.ts";
-import { own } from "../../model/surface.ts";
+import { own, RESULT } from "../../model/surface.ts";
+import { unique } from "../../util/lists.ts";
+import { someOf } from "../../util/text.ts";
 import { callbacks } from "./matchers.ts";
 
 const SIGNATURES: Record<string, [name: string, parameters: string]> = {
@@ -33,6 +38,14 @@ export const CALLBACK_RULES: Rule[] = [
 			Object.keys(SIGNATURES).flatMap((type) =>
 				callbacks(type)(usage).flatMap(({ node }) => misreadArguments(usage, node as Fn, type)),
 			),
+	},
+	{
+		code: "wrong-result",
+		symbol: "on",
+		severity: "warning",
+		message: "",
+		advice: "",
+		match: unreadAnswers,
 	},
 	{
 		version: "0.99.0",
@@ -69,6 +82,33 @@ export const CALLBACK_RULES: Rule[] = [
 	},
 ];
 
+/** A handler whose every answer is made of keys that pi has never read, such as `{ blocked: true }`. */
+function unreadAnswers({ flow, meetings, callers }: Usage): Match[] {
+	const { known } = flow.pi;
+	return meetings.handedAs(/^event:\w+$/).flatMap((handover) => {
+		const { node: fn } = handover.value;
+		const keys = known.namesOn(known.typesOf(handover.as.types, RESULT));
+		if (!isFunction(fn) || keys.length === 0 || flow.handovers.get(fn)?.length !== 1) return [];
+		const answers = returnsOf(fn)
+			.flatMap(alternativesOf)
+			.filter((answer) => !isNullish(answer));
+		const written = answers.map((answer) =>
+			answer.type === "ObjectExpression" ? answer.properties.map(keyOf) : [undefined],
+		);
+		const node = answers[written.findIndex(({ length }) => length > 0)];
+		if (!node || written.flat().some((key) => key === undefined || keys.includes(key))) return [];
+		const symbol = callers.eventOf(handover);
+		return [
+			{
+				node,
+				symbol,
+				message: `pi does not read ${someOf(unique(written.flat() as string[]))} from the result of a ${symbol} handler, so this answer has no effect.`,
+				advice: `Answer with ${someOf(keys, 4)}.`,
+			},
+		];
+	});
+}
+
 function resultsOf({ flow }: Usage, fn: Node, type: string): [Node, Shape][] {
 	return returnsOf(fn as Fn).flatMap((result) =>
 		shapesOf(flow, result, [type]).map((shape): [Node, Shape] => [result, shape]),
@@ -78,11 +118,16 @@ function resultsOf({ flow }: Usage, fn: Node, type: string): [Node, Shape][] {
 /** The first argument of both is a string, and a tool's third is a signal. */
 function misreadArguments({ flow }: Usage, fn: Fn, type: string): Match[] {
 	if (mayBeReplaced(flow, fn)) return [];
-	const [first, , third] = parametersOf(fn);
+	const [first, second, third] = parametersOf(fn);
+	// A tool that takes one argument alone may hand it to a helper as its input.
+	const inHelpers =
+		first && !second && type.endsWith("execute")
+			? flow.placesReachedFrom(first).flatMap((place) => memberOn(place) ?? [])
+			: [];
 	const isOfContext = (read: Node): boolean => flow.pi.known.has(["ExtensionContext"], keyOf(read) ?? "");
 	const isOfNoString = (read: Node): boolean =>
 		keyOf(read) !== undefined && !((keyOf(read) as string) in String.prototype) && !/^\d+$/.test(keyOf(read) as string);
-	const [node] = [...readsFrom(first).filter(isOfNoString), ...readsFrom(third).filter(isOfContext)];
+	const [node] = [...[...readsFrom(first), ...inHelpers].filter(isOfNoString), ...readsFrom(third).filter(isOfContext)];
 	const [symbol, parameters] = SIGNATURES[type] ?? [];
 	return node
 		? [
