@@ -29,7 +29,7 @@ function extension(body: string, imports = ""): string {
 const GUARD = extension(`fs.mkdirSync("lock"); process.on("exit", () => fs.rmdirSync("lock"));
 	pi.on("tool_call", () => ({ block: true, reason: "no" }));
 	pi.on("input", ({ text }) => { fs.writeFileSync("prompt.txt", text); return { action: "handled" }; });`);
-const OUTDATED = extension('pi.on("session_switch", () => {});');
+const OUTDATED = extension('pi.on("session_switch", () => console.log(1));');
 
 function project(name: string, extensions: Record<string, string>): string {
 	const folder = `my prójects/${name}`;

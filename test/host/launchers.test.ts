@@ -97,7 +97,7 @@ test("a standalone binary is checked and started, by itself and behind mise, who
 	await box.exec(await bun(), ["build", "--compile", join(PI, "dist/bun/cli.js"), "--outfile", binary]);
 	cpSync(join(PI, "package.json"), join(binary, "../package.json"));
 	cpSync(join(PI, "dist/modes/interactive/theme"), join(binary, "../theme"), { recursive: true });
-	box.write({ "old.ts": extension('pi.on("session_switch", () => {});') });
+	box.write({ "old.ts": extension('pi.on("session_switch", () => console.log(1));') });
 	const { report, codes } = await box.json(["old.ts", "--pi", binary]);
 	assert.deepEqual(
 		[report.pi.version, report.extensions[0].registrations, codes],

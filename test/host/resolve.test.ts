@@ -99,7 +99,7 @@ test("a package on NODE_PATH is followed, and the real load agrees", async () =>
 	const box = new Sandbox({
 		"a.ts": extension("listen(pi);", 'import { listen } from "shared";'),
 		"~/store/shared/package.json": forPi(),
-		"~/store/shared/index.ts": 'export const listen = (pi) => pi.on("session_switch", () => {});',
+		"~/store/shared/index.ts": 'export const listen = (pi) => pi.on("session_switch", () => console.log(1));',
 	});
 	for (const mode of [["--static"], []]) {
 		const { codes } = await box.json(["a.ts", ...mode], { env: { NODE_PATH: box.path("~/store") } });

@@ -29,7 +29,7 @@ const NPM = {
 function user() {
 	const box = new Sandbox({
 		"package.json": {},
-		".pi/extensions/old.ts": extension('pi.on("session_switch", () => {});'),
+		".pi/extensions/old.ts": extension('pi.on("session_switch", () => console.log(1));'),
 	});
 	Object.assign(box.env, NPM, { npm_config_prefix: box.path("~/global") });
 	return box.trust();
