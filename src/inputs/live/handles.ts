@@ -3,12 +3,14 @@ import { createHook } from "node:async_hooks";
 import { subscribe } from "node:diagnostics_channel";
 import { type Handle, PATIENCE_SECONDS } from "../../model/session.ts";
 
-/** Node's own objects. Only a timer has the fields. */
+/** Node's own objects. Each kind has only some of the fields. */
 interface Resource {
 	hasRef?(): boolean;
 	_destroyed?: boolean;
 	_repeat?: number | null;
 	_idleTimeout?: number;
+	/** The TCP socket under a TLS one. */
+	_parent?: Resource;
 }
 
 /** By the type that Node gives a resource. */
@@ -35,6 +37,11 @@ export class Handles {
 		let listening: string | undefined;
 		subscribe("tracing:net.server.listen:asyncStart", () => {
 			listening = stackHere();
+		});
+		// A bundled pi has its HTTP client compiled in, so no path in the stack tells that a socket is a request's.
+		subscribe("undici:client:connected", (message) => {
+			const handle = (message as { socket: { _handle?: Resource } }).socket._handle;
+			if (handle) this.opened.delete(handle._parent ?? handle);
 		});
 		const init = (_id: number, type: string, _trigger: number, resource: Resource): void => {
 			const kind = KINDS[type];
