@@ -1,7 +1,7 @@
 // Reads what an expression is from how it is written: through constants, list methods and the extension's own helpers.
 // It never guesses. What a test may have narrowed, or other code may have changed, is `unknown` or open.
 import type { Shape } from "../../model/shapes.ts";
-import { ELEMENT, RESULT, STRING } from "../../model/surface.ts";
+import { ELEMENT, RESULT } from "../../model/surface.ts";
 import type { Flow } from "../flow/flow.ts";
 import { Fuel, type Slot } from "../flow/graph.ts";
 import { PiValue, piValuesIn } from "../flow/pi-values.ts";
@@ -26,8 +26,9 @@ import {
 	unwrap,
 	wrapped,
 } from "../syntax/nodes.ts";
-import { type Binding, bindingOf, globalName, resolved } from "../syntax/scopes.ts";
+import { bindingOf, globalName, resolved } from "../syntax/scopes.ts";
 import type { Sites } from "./sites.ts";
+import { isGrowingText, isText } from "./texts.ts";
 
 /** For one argument or result, which keeps the summary small and recursive helpers finite. */
 const MOST_STEPS = 120;
@@ -79,7 +80,7 @@ export class ShapeReader {
 			case "TemplateLiteral":
 				return [{ kind: "string" }];
 			case "BinaryExpression":
-				return this.isText(node) ? [{ kind: "string" }] : [UNKNOWN];
+				return isText(this.flow, node) ? [{ kind: "string" }] : [UNKNOWN];
 			case "ArrayExpression":
 				return [
 					this.listOf(
@@ -100,7 +101,8 @@ export class ShapeReader {
 
 	private readVariable(node: Node, types: string[]): Shape[] {
 		const binding = bindingOf(node);
-		if (!binding?.constant) return [binding && this.isGrowingText(binding) ? { kind: "string" } : this.ofPi(node)];
+		if (!binding?.constant)
+			return [binding && isGrowingText(this.flow, binding) ? { kind: "string" } : this.ofPi(node)];
 		const shapes = this.read(binding.constant, types);
 		if (binding.references.length === 1) return shapes;
 		const pushed = binding.references.flatMap((reference) => {
@@ -113,25 +115,6 @@ export class ShapeReader {
 			const entries = Object.keys(shape.entries ?? {}).map((key) => [key, []]);
 			return shape.kind === "object" ? { ...shape, entries: Object.fromEntries(entries), isOpen: true } : shape;
 		});
-	}
-
-	private isText(node: Node): boolean {
-		const value = unwrap(node);
-		if (value.type === "BinaryExpression")
-			return value.operator === "+" && (this.isText(value.right) || this.isText(value.left));
-		const callees = isCall(value) ? piValuesIn(this.flow.slot(value.callee)) : [];
-		const givesText = callees.some(({ types }) => this.flow.pi.known.typesOf(types, RESULT).join() === STRING);
-		return givesText || value.type === "TemplateLiteral" || stringValue(value) !== undefined;
-	}
-
-	/** As in `let text = "a"; text += b;`. */
-	private isGrowingText({ declarations: [name], writes }: Binding): boolean {
-		const start = name?.parent?.type === "VariableDeclarator" ? name.parent.init : undefined;
-		return (
-			!!start &&
-			this.isText(start) &&
-			writes.every(({ parent }) => parent?.type === "AssignmentExpression" && parent.operator === "+=")
-		);
 	}
 
 	private readCall(call: CallNode, types: string[]): Shape[] {
