@@ -305,3 +305,8 @@ test("a tool that is wrapped on its way to pi may return what it likes", async (
 		add({ name: "t", parameters: {}, execute: async ({ path }) => "text" });`);
 	assert.deepEqual(await faultsIn(source), []);
 });
+
+test("a fault hides no other mismatch on its line", async () => {
+	const source = inCommand('ctx.modelRegistry.getApiKey(); ctx.ui.theme.fg("red", args);');
+	assert.deepEqual(await faultsIn(source), ["error missing-member getApiKey", "error wrong-argument fg"]);
+});

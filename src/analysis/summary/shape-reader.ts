@@ -60,6 +60,11 @@ export class ShapeReader {
 		});
 	}
 
+	/** The same, for a value that stands somewhere else than what it is part of. */
+	readAt(node: Node, types: string[]): Shape[] {
+		return this.placed(this.read(node, types), node);
+	}
+
 	private placed(shapes: Shape[], node: Node): Shape[] {
 		// The numbers in a list have no place in the tree.
 		const site = node.parent && shapes.some((shape) => shape !== UNKNOWN) ? this.sites?.of(node) : undefined;
@@ -103,7 +108,8 @@ export class ShapeReader {
 		const binding = bindingOf(node);
 		if (!binding?.constant)
 			return [binding && isGrowingText(this.flow, binding) ? { kind: "string" } : this.ofPi(node)];
-		const shapes = this.read(binding.constant, types);
+		const isObject = unwrap(binding.constant).type === "ObjectExpression";
+		const shapes = isObject ? this.readAt(binding.constant, types) : this.read(binding.constant, types);
 		if (binding.references.length === 1) return shapes;
 		const pushed = binding.references.flatMap((reference) => {
 			const member = memberOn(reference);
@@ -137,7 +143,7 @@ export class ShapeReader {
 		const definition = this.definitionOf(call, types);
 		if (isClass(definition) && !definition.superClass) return [this.instanceOf(definition, types)];
 		if (!isFunction(definition) || definition.generator || call.type === "NewExpression") return [ofPi];
-		const results = returnsOf(definition).flatMap((result) => this.placed(this.read(result, types), result));
+		const results = returnsOf(definition).flatMap((result) => this.readAt(result, types));
 		// A helper gives nothing for some arguments, and these may not be among them.
 		const defined = results.filter(isDefined);
 		return defined.length > 0 ? defined : [ofPi];
@@ -155,7 +161,7 @@ export class ShapeReader {
 		const inner = this.flow.pi.known.typesOf(types, ELEMENT);
 		return {
 			kind: "list",
-			elements: nodes.slice(0, MOST_ELEMENTS).flatMap((node) => this.placed(this.read(node, inner), node)),
+			elements: nodes.slice(0, MOST_ELEMENTS).flatMap((node) => this.readAt(node, inner)),
 		};
 	}
 
@@ -165,9 +171,7 @@ export class ShapeReader {
 		const entries = members.flatMap((member, index) => {
 			const [key = "", value] = [keyOf(member), entryValue(member)];
 			const isPlain = value && index > lastUnknown && !isAccessor(member);
-			return known.has(types, key)
-				? [[key, isPlain ? this.placed(this.read(value, known.typesOf(types, key)), value) : []]]
-				: [];
+			return known.has(types, key) ? [[key, isPlain ? this.readAt(value, known.typesOf(types, key)) : []]] : [];
 		});
 		return { kind: "object", entries: Object.fromEntries(entries), ...(lastUnknown >= 0 && { isOpen: true }) };
 	}

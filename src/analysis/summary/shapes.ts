@@ -30,8 +30,8 @@ export function shapesOf(flow: Flow, node: Node, types: string[] = []): Shape[] 
 	return new ShapeReader(flow).read(node, types);
 }
 
-function argumentAt(flow: Flow, sites: Sites, node: Node, types: string[], place = node): Argument {
-	return { site: sites.of(place), shapes: new ShapeReader(flow, sites).read(node, types) };
+function argumentAt(flow: Flow, sites: Sites, node: Node, types: string[]): Argument {
+	return { site: sites.of(node), shapes: new ShapeReader(flow, sites).read(node, types) };
 }
 
 export function describeCall(flow: Flow, sites: Sites, { node, callee, args }: PiCall): Call {
@@ -66,8 +66,10 @@ export function describeHandover(flow: Flow, sites: Sites, handed: Handed): Hand
 	const entries = [...entriesOf(value), ...assignedLater(flow, handed)].flatMap((entry) => {
 		const [key, given] = [keyOf(entry), entryValue(entry) ?? assignedTo(entry)];
 		if (key === undefined || !given) return [];
-		const argument = argumentAt(flow, sites, given, flow.pi.known.typesOf(as.types, key), keyNodeOf(entry));
-		return [{ key, ...argument, ...(isAccessor(entry) && { shapes: [{ kind: "unknown" as const }] }) }];
+		const shapes = isAccessor(entry)
+			? []
+			: new ShapeReader(flow, sites).readAt(given, flow.pi.known.typesOf(as.types, key));
+		return [{ key, site: sites.of(keyNodeOf(entry) ?? given), shapes }];
 	});
 	const reachesPi = kind === "function" && isFunction(value.node) && !mayBeReplaced(flow, value.node);
 	const others = slot.values.filter((other) => other !== value).flatMap(entriesOf);

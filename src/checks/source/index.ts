@@ -69,15 +69,15 @@ export function faultsIn(reading: Reading, profile?: Profile): Fault[] {
 	});
 }
 
-/** A rule or a missing name says more about a line than its mismatch with a type does. */
+/** A rule or a missing name says more about a value than its mismatch with a type does. */
 function withoutEchoes(faults: Fault[]): Fault[] {
-	const lineOf = (place?: Location): string => `${place?.line} ${place?.file}`;
+	const keyOf = (place?: Location): string => `${place?.line}:${place?.column} ${place?.file}`;
 	const isGeneral = ({ code }: Fault): boolean => !!CODES[code].isGeneral;
 	const explained = groupBy(
 		faults.filter((fault) => !isGeneral(fault) && fault.severity !== "note" && !CODES[fault.code].stillWorks),
-		({ location }) => lineOf(location),
+		({ location }) => keyOf(location),
 	);
 	const isExplained = ({ location, places = [] }: Fault): boolean =>
-		[location, ...places].some((place) => explained.has(lineOf(place)));
+		[location, ...places].some((place) => explained.has(keyOf(place)));
 	return faults.filter((fault) => !isGeneral(fault) || !isExplained(fault));
 }

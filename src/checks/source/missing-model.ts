@@ -30,6 +30,7 @@ export function* missingModel(reading: Reading): Iterable<Fault> {
 			use: "runtime-call",
 			symbol: id,
 			...reading.placeOf(site),
+			places: args.map((argument) => reading.locationOf(argument.site)),
 			message: `${absenceOf(`The model ${provider}/${id}`, story, target)}, so this gives undefined.`,
 			advice: `Use ctx.model, or an id that pi --list-models shows${similar ? `, such as ${similar}` : ""}.`,
 			change: changeOf(story),

@@ -37,9 +37,9 @@ export function* wrongShape(reading: Reading): Iterable<Fault> {
 
 /** An object that is written out in a call is met both ways, and all the harmless gaps in one object are one matter. */
 function causeOf(reading: Reading, mismatch: Mismatch): string {
-	const { file, line } = reading.locationOf(mismatch.sites.at(-1) as SiteId);
+	const location = reading.locationOf(mismatch.sites.at(-1) as SiteId);
 	const isGap = mismatch.problem === "missing" && !witnessed(reading, mismatch);
-	return JSON.stringify([mismatch.type, isGap || mismatch.step, file, line]);
+	return JSON.stringify([mismatch.type, isGap || mismatch.step, location]);
 }
 
 function witnessed({ target }: Reading, mismatch: Mismatch): Outcome | undefined {
@@ -99,7 +99,7 @@ function inHandover(reading: Reading, handover: Handover): Mismatch[] | undefine
 	// A key that is also set by a spread, or later, may not have this value when pi gets it.
 	const entries = [...groupBy(handover.entries, ({ key }) => key)].map(([key, [entry, again]]) => [
 		key,
-		again || otherKeys.includes(key) ? [] : entry?.shapes.map((shape) => ({ site: entry.site, ...shape })),
+		again || otherKeys.includes(key) ? [] : entry?.shapes,
 	]);
 	const given = { kind, entries: Object.fromEntries([...otherKeys.map((key) => [key, []]), ...entries]), isOpen };
 	return mismatchesIn(reading, type, given, [site], []);

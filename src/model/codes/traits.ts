@@ -18,7 +18,7 @@ export interface Traits {
 	isOnePerRelease?: true;
 	/** As a warning it foretells trouble, and the code still does its job. */
 	stillWorks?: true;
-	/** It says only that code and types disagree, so any other fault on its line takes its place. */
+	/** It says only that code and types disagree, so any other fault at the same place replaces it. */
 	isGeneral?: true;
 	/** It names something that this pi lacks. */
 	namesAbsence?: true;
