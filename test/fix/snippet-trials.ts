@@ -19,6 +19,7 @@ const toolAnswers = (registration, expected) => `const session = await sessionWi
 const TRIALS = {
 	"const apiKey = await ctx.modelRegistry.getApiKey(model);": (after) => `${after} assert.equal(apiKey, "key");`,
 	"await authStorage.getApiKey(provider)": gives('"key"'),
+	"const { find } = ctx.modelRegistry;": (after) => `${after} assert.equal(find(provider, "m").id, "m");`,
 	"ModelRegistry.create(auth)": holds('value.find(provider, "m")'),
 	"createAgentSession({ modelRegistry: ctx.modelRegistry })": (after) => `const { session } = await ${after};
 		await session.setModel(model);
