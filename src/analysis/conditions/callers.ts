@@ -39,6 +39,8 @@ export class Callers {
 	private readonly traced: Traced;
 	private readonly found = new Map<Fn, Use[]>();
 
+	private readonly triggers = new Map<Fn | undefined, Trigger[]>();
+
 	constructor(traced: Traced) {
 		this.flow = traced.flow;
 		this.traced = traced;
@@ -87,15 +89,19 @@ export class Callers {
 		return this.placesOf(isClass(owner) ? "class" : "function", owner).filter(namesItsValue);
 	}
 
-	triggersOf(node: Node, isDeferred = false, seen = new Set<Node>()): Trigger[] {
+	triggersOf(node: Node): Trigger[] {
+		return remember(this.triggers, enclosingFunction(node), () => this.search(node, false, new Set()));
+	}
+
+	private search(node: Node, isDeferred: boolean, seen: Set<Node>): Trigger[] {
 		const fn = enclosingFunction(node);
 		if (!fn || this.isFactory(fn)) return [{ isDeferred }];
 		if (seen.has(fn)) return [];
 		seen.add(fn);
 		return this.usesOf(fn).flatMap(({ node: use, kind, handover }) => {
-			if (!handover) return this.triggersOf(use, isDeferred || kind !== "call", seen);
+			if (!handover) return this.search(use, isDeferred || kind !== "call", seen);
 			const isRegistered = !enclosingFunction(use) || isRegistration(use);
-			return [{ handover, isDeferred }, ...(isRegistered ? [] : this.triggersOf(use, true, seen))];
+			return [{ handover, isDeferred }, ...(isRegistered ? [] : this.search(use, true, seen))];
 		});
 	}
 

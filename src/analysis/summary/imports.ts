@@ -3,16 +3,7 @@ import type { Import } from "../../model/summary.ts";
 import { isPiSpecifier, moduleName } from "../../model/surface.ts";
 import type { Node } from "../syntax/file.ts";
 import { isEvaluated, type Program, type ResolvedImport } from "../syntax/imports.ts";
-import {
-	closest,
-	contains,
-	enclosingFunction,
-	entryValue,
-	keyOf,
-	memberOn,
-	stringValue,
-	wrapped,
-} from "../syntax/nodes.ts";
+import { closest, contains, enclosingFunction, entryValue, keyOf, memberOn, wrapped } from "../syntax/nodes.ts";
 import type { Sites } from "./sites.ts";
 
 export function describeImports({ imports, files }: Program, sites: Sites): Import[] {
@@ -38,30 +29,24 @@ export function describeImports({ imports, files }: Program, sites: Sites): Impo
 	});
 	// Code that resolves pi's packages by hand names their entry points in plain strings.
 	const literals = new Set(imports.map(({ literal }) => literal));
-	const named = files.flatMap(({ strings }) =>
-		strings.flatMap((literal): Import[] => {
-			const specifier = stringValue(literal) as string;
-			if (
-				specifier[0] !== "@" ||
-				!isPiSpecifier(specifier) ||
-				!moduleName(specifier).includes("/") ||
-				literals.has(literal)
-			)
-				return [];
-			return [
-				{
-					site: sites.of(literal),
-					specifier,
-					kind: "named",
-					isStatic: false,
-					isEvaluated: true,
-					siblings: [],
-					...(isMarkedOptional(literal) && { isOptional: true }),
-				},
-			];
-		}),
-	);
+	const named = files
+		.flatMap(({ strings }) => strings.filter((literal) => isSubpathOfPi(literal.value) && !literals.has(literal)))
+		.map(
+			(literal): Import => ({
+				site: sites.of(literal),
+				specifier: literal.value,
+				kind: "named",
+				isStatic: false,
+				isEvaluated: true,
+				siblings: [],
+				...(isMarkedOptional(literal) && { isOptional: true }),
+			}),
+		);
 	return [...real, ...named];
+}
+
+function isSubpathOfPi(text: string): boolean {
+	return text[0] === "@" && isPiSpecifier(text) && moduleName(text).includes("/");
 }
 
 /** Of two imports of one package, one may be chosen, caught or put aside in favour of the other. */

@@ -4,7 +4,7 @@ import { unique } from "../../util/lists.ts";
 import { Fuel } from "../flow/graph.ts";
 import { piValuesIn } from "../flow/pi-values.ts";
 import type { Node } from "../syntax/file.ts";
-import { callTaking, methodOf, stringValue } from "../syntax/nodes.ts";
+import { callTaking, methodOf } from "../syntax/nodes.ts";
 import type { Usage } from "../usage.ts";
 
 export function lostTests(usage: Usage, described: Access[]): string[] {
@@ -42,9 +42,6 @@ function askedByName({ flow }: Usage, names: Set<string>): { node: Node; name: s
 			: parent?.type === "ArrayExpression" && asksForLists;
 	};
 	return flow.program.files.flatMap(({ strings }) =>
-		strings.flatMap((node) => {
-			const name = stringValue(node) as string;
-			return names.has(name) && isAsked(node) ? [{ node, name }] : [];
-		}),
+		strings.filter((node) => names.has(node.value) && isAsked(node)).map((node) => ({ node, name: node.value })),
 	);
 }

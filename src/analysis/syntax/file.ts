@@ -1,5 +1,5 @@
 // A parsed file. One walk gives each node its parent, and indexes the nodes that the analysis starts from.
-import { type IdentifierReference, type Node, type Program, visitorKeys } from "oxc-parser";
+import { type IdentifierReference, type Node, type Program, type StringLiteral, visitorKeys } from "oxc-parser";
 import { LimitExceeded } from "../../model/errors.ts";
 import { bisect } from "../../util/lists.ts";
 
@@ -19,7 +19,13 @@ const TYPE_KEYS = [
 const CHILD_KEYS = new Map(
 	Object.entries(visitorKeys).map(([type, keys]) => [type, keys.filter((key) => !TYPE_KEYS.includes(key)).reverse()]),
 );
-for (const type of ["TSInterfaceDeclaration", "TSTypeAliasDeclaration", "TSDeclareFunction", "MetaProperty"])
+for (const type of [
+	"TSInterfaceDeclaration",
+	"TSTypeAliasDeclaration",
+	"TSDeclareFunction",
+	"MetaProperty",
+	"Identifier",
+])
 	CHILD_KEYS.set(type, []);
 
 /** An identifier under one of these keys is a name, and no variable. */
@@ -42,7 +48,7 @@ export class SourceFile {
 	readonly returns: NodeOf<"ReturnStatement">[] = [];
 	readonly vars: NodeOf<"VariableDeclaration">[] = [];
 	readonly lazyImports: NodeOf<"ImportExpression">[] = [];
-	readonly strings: Node[] = [];
+	readonly strings: StringLiteral[] = [];
 	readonly annotated: Node[] = [];
 	private lineStarts?: number[];
 
@@ -95,7 +101,7 @@ export class SourceFile {
 				else if (node.property.type === "Literal") append(this.members, String(node.property.value), node);
 				break;
 			case "Literal":
-				if (typeof node.value === "string") this.strings.push(node);
+				if (typeof node.value === "string") this.strings.push(node as StringLiteral);
 				break;
 			case "ThisExpression":
 			case "Super":

@@ -1,14 +1,14 @@
 // Code that reads `message` from the `message_update` records of a pi that it has started.
 import { piValuesIn } from "../../analysis/flow/pi-values.ts";
 import { type Node, within } from "../../analysis/syntax/file.ts";
-import { enclosingFunction, keyOf, memberOn, stringValue, textOf } from "../../analysis/syntax/nodes.ts";
+import { enclosingFunction, keyOf, memberOn, textOf } from "../../analysis/syntax/nodes.ts";
 import type { Match, Usage } from "../../analysis/usage.ts";
 
 export function childUpdates(usage: Usage): Match[] {
 	const { flow, conditions } = usage;
 	return flow.program.files.flatMap(({ strings, members, program }) => {
-		const updates = strings.filter((literal) => stringValue(literal) === "message_update");
-		const startsPi = updates.length > 0 && strings.some((literal) => stringValue(literal)?.includes("--mode"));
+		const updates = strings.filter(({ value }) => value === "message_update");
+		const startsPi = updates.length > 0 && strings.some(({ value }) => value.includes("--mode"));
 		return (startsPi ? updates : []).flatMap((literal) => {
 			const scope = enclosingFunction(literal) ?? program;
 			const reads = within(members.get("message"), scope).filter(
