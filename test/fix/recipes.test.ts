@@ -79,8 +79,8 @@ const REPAIRS = [
 		),
 	],
 	[
-		command('new Box().render(80).push("");', from(TUI, "Box")),
-		command('new Box().render(80).slice().push("");', from(TUI, "Box")),
+		command('box.render(80).push("");', `${from(TUI, "Box")} const box = new Box();`),
+		command('box.render(80).slice().push("");', `${from(TUI, "Box")} const box = new Box();`),
 	],
 	[provider('apiKey: "MY_API_KEY"'), provider('apiKey: "$MY_API_KEY"')],
 	[
