@@ -55,7 +55,7 @@ const FOUND = {
 	"a table of handlers": [command(`const table = { a: (c) => ${use("c")} }; table[args](ctx);`), KEY],
 	"a bound method": [command("const key = ctx.modelRegistry.getApiKey.bind(ctx.modelRegistry); key();"), KEY],
 	"a tool's context": [
-		extension(`pi.registerTool({ name: "t", parameters: {}, async execute(a, b, c, d, e) { ${use("e")}; } });`),
+		extension(`pi.registerTool({ name: "t", parameters: {}, async execute(a, b, c, d, e) { return ${use("e")}; } });`),
 		KEY,
 	],
 	"a tool made by defineTool": [
@@ -67,7 +67,7 @@ const FOUND = {
 	],
 	"a tool that is a class": [
 		extension(
-			`class T { name = "t"; parameters = {}; execute(a, b, c, d, e) { ${use("e")}; } } pi.registerTool(new T());`,
+			`class T { name = "t"; parameters = {}; execute(a, b, c, d, e) { return ${use("e")}; } } pi.registerTool(new T());`,
 		),
 		KEY,
 	],

@@ -53,7 +53,7 @@ async function assertChecks(box, command, args = []) {
 
 async function assertChecksInsidePi(box) {
 	const { stdout, stderr } = await box.exec("pi", ["--no-session", "-p", "/check-extensions"]);
-	assert.match(stdout + stderr, /missing-event/);
+	assert.match(stdout + stderr, /was removed in pi 0\.65\.0/);
 }
 
 before(async () => {

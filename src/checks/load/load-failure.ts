@@ -1,5 +1,5 @@
 // An extension that pi's loader could not load, and what in its source explains it.
-import type { Code } from "../../model/codes/index.ts";
+import { CODES, type Code } from "../../model/codes/index.ts";
 import { type Examined, type Failure, hasLoaded, isFileSpecifier } from "../../model/extension.ts";
 import { type Fault, isError, startOf } from "../../model/finding.ts";
 import { shorten } from "../../util/text.ts";
@@ -42,6 +42,9 @@ export function* loadFailure({ extensions }: SetUp): Iterable<Charged> {
 		for (const { path, failure } of extension.loads ?? []) {
 			if (!failure) continue;
 			const seen = describe(extension, path, failure);
+			// pi's error on a line says more than that line's mismatch with a type.
+			for (const fault of unexplained)
+				if (CODES[fault.code].isGeneral && isAtSameLine(fault, seen)) unexplained.delete(fault);
 			const cause = suspects.find((fault) => explains(fault, failure, seen));
 			if (cause) {
 				unexplained.delete(cause);
