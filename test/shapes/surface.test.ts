@@ -39,6 +39,10 @@ test("on a later release without type files, what only they could tell is a warn
 	}
 
 	const { codes, report } = await sandbox.json(["new.ts", "gone.ts", "--static", "--pi", folder]);
-	assert.deepEqual(codes.sort(), ["error missing-member getApiKey", "warning missing-event model_chosen"]);
+	assert.deepEqual(codes.sort(), [
+		"error missing-member getApiKey",
+		"warning missing-event model_chosen",
+		"warning missing-member cause",
+	]);
 	assert.ok(report.skipped.some(({ check }) => check === "surface"));
 });
