@@ -1,4 +1,6 @@
 // What one pi offers to extensions, and what its other releases offered.
+import { types } from "node:util";
+import { remember } from "../util/lists.ts";
 import type { ChangeKind } from "./finding.ts";
 
 export interface Member {
@@ -95,8 +97,16 @@ export function own<T>(record: Record<string, T> | undefined, key: string): T | 
 	return record && Object.hasOwn(record, key) ? record[key] : undefined;
 }
 
+const askedFor = new WeakMap<Surface, Map<string, Members | undefined> | undefined>();
+
+/** A surface from the history is a proxy: it never changes, and it is slow for what every check asks all the time. */
+export function membersOf(surface: Surface, type: string): Members | undefined {
+	const known = remember(askedFor, surface, () => (types.isProxy(surface) ? new Map() : undefined));
+	return known ? remember(known, type, () => own(surface, type)) : own(surface, type);
+}
+
 export function memberOf(surface: Surface, type: string, name: string): Member | undefined {
-	return own(own(surface, type), name);
+	return own(membersOf(surface, type), name);
 }
 
 /** What such a type lacks or forbids is in doubt: this pi may well differ. */

@@ -2,7 +2,16 @@
 import { type Kind, kindsOf, stringsOf } from "../../model/kinds.ts";
 import type { Shape } from "../../model/shapes.ts";
 import type { SiteId } from "../../model/summary-ids.ts";
-import { ELEMENT, isProperty, type Member, memberOf, own, STRING, type Surface } from "../../model/surface.ts";
+import {
+	ELEMENT,
+	isProperty,
+	type Member,
+	memberOf,
+	membersOf,
+	own,
+	STRING,
+	type Surface,
+} from "../../model/surface.ts";
 import type { Problem } from "../../pi/witnessed.ts";
 import { unique } from "../../util/lists.ts";
 import type { Reading } from "./reading.ts";
@@ -65,8 +74,8 @@ export function mismatchesIn(reading: Reading, type: string, given: Given, sites
 	if (given.kind === "list") return inside(ELEMENT, given.elements ?? []);
 	const { surface } = reading.target;
 	// A stand-in for one of pi's classes needs only what is asked of it.
-	const isWhole = !given.isOpen && !own(surface, `typeof ${type}`);
-	const keys = given.entries ? Object.keys(own(surface, type) ?? {}).filter(isProperty) : [];
+	const isWhole = !given.isOpen && !membersOf(surface, `typeof ${type}`);
+	const keys = given.entries ? Object.keys(membersOf(surface, type) ?? {}).filter(isProperty) : [];
 	return keys.flatMap((key) => inside(key, own(given.entries, key) ?? (isWhole ? [{ kind: "missing" }] : [])));
 }
 

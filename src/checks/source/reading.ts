@@ -3,7 +3,7 @@ import type { Location } from "../../model/finding.ts";
 import { isModule } from "../../model/handles.ts";
 import type { Access, Alternative, Guard, Link, Summary } from "../../model/summary.ts";
 import type { PathId, RouteId, SiteId } from "../../model/summary-ids.ts";
-import { ANY_KEY, type Member, memberOf, own, RESULT, type Target } from "../../model/surface.ts";
+import { ANY_KEY, type Member, memberOf, membersOf, RESULT, type Target } from "../../model/surface.ts";
 import { lifetimeOf, type Past } from "../../pi/past.ts";
 import { Evaluator, isKnown, PiObject, type Result, type World } from "../../terms/evaluate.ts";
 import { remember, unique } from "../../util/lists.ts";
@@ -66,9 +66,9 @@ export class Reading implements World {
 	typeOf(path: PathId): string | undefined {
 		return remember(this.types, path, () => {
 			const { type } = this.summary.paths[path] ?? {};
-			const found = type && own(this.target.surface, type) ? type : this.memberAt(path)?.to;
+			const found = type && membersOf(this.target.surface, type) ? type : this.memberAt(path)?.to;
 			// A module can be served with no exports left.
-			return found && (isModule(found) || own(this.target.surface, found)) ? found : undefined;
+			return found && (isModule(found) || membersOf(this.target.surface, found)) ? found : undefined;
 		});
 	}
 
@@ -203,7 +203,7 @@ export class Reading implements World {
 		if (name === "VERSION") return { value: version, origin: "host" };
 		const types = object.types.flatMap((type) => memberOf(surface, type, name)?.to ?? []);
 		if (types.some((type) => memberOf(surface, type, RESULT))) return { ...presence, value: Function.prototype };
-		const isObject = types.length > 0 && types.every((type) => own(surface, type) && !type.endsWith("[]"));
+		const isObject = types.length > 0 && types.every((type) => membersOf(surface, type) && !type.endsWith("[]"));
 		return isObject ? { ...presence, value: new PiObject(types) } : "free";
 	}
 

@@ -8,7 +8,7 @@ import {
 	isProperty,
 	type Member,
 	memberOf,
-	own,
+	membersOf,
 	parameter,
 	RESULT,
 	STRING,
@@ -75,7 +75,7 @@ function ofAnotherRelease(reading: Reading, place: Place, shapes: Shape[], sites
 	const given = reading.typesOf(shapes.flatMap(({ paths = [] }) => paths));
 	if (!member?.to || given.length === 0 || given.includes(member.to)) return [];
 	const former = spansOf(history, place.type, place.step).map((span) => span[2]?.to);
-	const needed = Object.entries(own(surface, member.to) ?? {}).filter(
+	const needed = Object.entries(membersOf(surface, member.to) ?? {}).filter(
 		([, { optional, internal }]) => !optional && !internal,
 	);
 	const lacksSomething = (type: string): boolean =>
