@@ -225,6 +225,17 @@ test("a schedule that only the user cancels is stale, and a spinner is not", asy
 	assert.deepEqual(await timer("80"), []);
 });
 
+test("follows a timer's callback through the options of a helper in another file", async () => {
+	const files = {
+		"index.ts": command("set(pi, args);", 'import { set } from "./set.ts";'),
+		"set.ts": `import { every } from "./every.ts";
+			export function set(pi, text) { every({ ms: Number(text), onFire: () => pi.sendUserMessage(text) }); }`,
+		"every.ts":
+			"export function every(options) { const { ms, onFire } = options; setInterval(() => { onFire(); }, ms); }",
+	};
+	assert.deepEqual(await faultsIn(files), ["warning stale-context setInterval"]);
+});
+
 test("a file that is loaded only with a variable set is judged as such, whatever names the variable", async () => {
 	const files = {
 		"index.ts": `import { MODE } from "./names.ts";

@@ -140,7 +140,8 @@ function isCaught(node: Node): boolean {
 
 /** The functions through which a callback comes to use a handle outside any `try`, and that use. */
 function firstUseIn(usage: Usage, callback: Node | undefined, depth: number): { way: Fn[]; use: Node } | undefined {
-	for (const fn of usage.flow.functionsOf(callback, Fuel.Name)) {
+	// A plain name may be a callback from far away. A method is mostly the runtime's, and not worth that search.
+	for (const fn of usage.flow.functionsOf(callback, callback?.type === "Identifier" ? Fuel.Full : Fuel.Data)) {
 		const use = handleUsesIn(usage, fn).find((node) => !isCaught(node));
 		if (use) return { way: [fn], use };
 		for (const call of depth > 0 ? descendants(fn, (node) => !isFunction(node)).filter(isCall) : []) {
