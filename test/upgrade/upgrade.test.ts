@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { chmodSync, existsSync, mkdirSync, readdirSync, rmSync, symlinkSync } from "node:fs";
+import { chmodSync, existsSync, globSync, mkdirSync, readdirSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { OLD_PI_PACKAGE, PI_PACKAGE } from "../../src/model/host.ts";
@@ -144,6 +144,23 @@ test("a failed install is taken back, and so is a kill at each step", async (t) 
 		assertAsBefore(`after a kill at the ${step}`);
 	}
 	assert.equal(await user.piVersion(), OLD);
+});
+
+test("a kill while a blocker is copied or switched off is taken back too", async () => {
+	const settings = { packages: ["npm:stuck@1.0.0"] };
+	const user = new User(registry, { [SETTINGS]: settings });
+	await user.withPackages(["stuck@1.0.0"]);
+	const copies = () => globSync(user.path("~/.pi/agent/repaired/*"));
+	const moments = { "--copy": () => copies().length > 0, "--without": () => user.read(SETTINGS).includes("-index.ts") };
+	for (const [option, isReached] of Object.entries(moments)) {
+		const args = ["upgrade", "--pi", PI, "--to", "current", "--write", option, "stuck"];
+		const { child, done, output } = user.start(process.execPath, [BIN, ...args]);
+		await until(isReached, () => output.stderr);
+		child.kill("SIGKILL");
+		await done;
+		const { exit, stdout } = await user.run(["upgrade", "--undo", "--write", "--pi", PI]);
+		assert.deepEqual([exit, user.settings(), copies()], [0, settings, []], stdout);
+	}
 });
 
 test("moves the installer's layout, goes back where the real set-up is worse, and obeys selfUpdateCommand", async () => {
