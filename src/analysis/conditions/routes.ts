@@ -1,7 +1,7 @@
 // How a piece of code comes to run, from its own conditions up to pi.
 
 import type { Alternative, Guard, Link, Route } from "../../model/summary.ts";
-import type { AccessId, RouteId } from "../../model/summary-ids.ts";
+import type { AccessId, PathId, RouteId } from "../../model/summary-ids.ts";
 import { EVENTS } from "../../model/surface.ts";
 import { groupBy } from "../../util/lists.ts";
 import type { Access, Flow } from "../flow/flow.ts";
@@ -180,12 +180,17 @@ export class Routes {
 
 	/** A handler runs only on the releases that emit its event. The dead event is the fault there. */
 	private whereEmitted({ handover }: Use, route: RouteId): RouteId {
-		const { callers, flow, conditions } = this.parts;
+		const { callers, flow } = this.parts;
 		const event = handover && callers.eventOf(handover);
 		if (!event || flow.pi.known.isStable([EVENTS], event)) return route;
-		const { terms } = conditions;
-		const test = terms.apply("has", terms.pi([flow.pi.ofType(EVENTS).path]), terms.value(event));
-		return this.all.push({ guards: [{ test, otherwise: { hasWork: true, uses: [] } }], from: [[route, "later"]] }) - 1;
+		return this.wherePiHas([flow.pi.ofType(EVENTS).path], event, [[route, "later"]]);
+	}
+
+	/** A route that is open only on the releases where one of `owners` has that name. */
+	wherePiHas(owners: PathId[], name: string, from?: Link[]): RouteId {
+		const { terms } = this.parts.conditions;
+		const test = terms.apply("has", terms.pi(owners), terms.value(name));
+		return this.all.push({ guards: [{ test, otherwise: { hasWork: true, uses: [] } }], from }) - 1;
 	}
 }
 

@@ -1,7 +1,9 @@
 // The files and packages that the extension imports, apart from pi's and Node's.
+
 import { isBuiltin } from "node:module";
-import { dirname, resolve, sep } from "node:path";
+import { dirname, resolve } from "node:path";
 import type { Dependency } from "../../model/summary.ts";
+import { isInNodeModules } from "../../util/paths.ts";
 import { fileOf } from "../syntax/file.ts";
 import { isEvaluated, type ResolvedImport } from "../syntax/imports.ts";
 import type { Usage } from "../usage.ts";
@@ -14,7 +16,7 @@ export function describeDependencies({ flow, routes }: Usage, sites: Sites): Dep
 		const { specifier, imported, node, statement } = entry;
 		if (imported === "pi" || imported === "unresolved" || isBuiltin(specifier)) return [];
 		// An installed package is past publishing, which is all that asks.
-		if (fileOf(node).path.includes(`${sep}node_modules${sep}`)) return [];
+		if (isInNodeModules(fileOf(node).path)) return [];
 		const file = pathOf(entry);
 		if (certain.has(file ?? specifier) || !isEvaluated(entry)) return [];
 		const route = routes.of(node);

@@ -1,24 +1,23 @@
 // Finds the package that an entry belongs to, and where its author's registry may be.
-import { basename, dirname, join, sep } from "node:path";
+
+import { basename, dirname, join } from "node:path";
 import { REGISTRY_FILE } from "../../model/contract.ts";
 import { type Entry, type PackageInfo, packageIdentity } from "../../model/extension.ts";
 import type { Disk } from "../../platform/disk.ts";
 import { isInside } from "../../platform/files.ts";
 import { manifestIn, packageAround } from "../../platform/packages.ts";
+import { isInNodeModules } from "../../util/paths.ts";
 import { isOfferedBy } from "./conventions.ts";
 
 export function packageOf(disk: Disk, { path, scope, source, packageRoot }: Entry): PackageInfo | undefined {
 	const around =
-		scope === "path" || path.includes(`${sep}node_modules${sep}`)
+		scope === "path" || isInNodeModules(path)
 			? packageAround(disk, disk.isFolder(path) ? path : dirname(path))
 			: undefined;
 	const root = packageRoot ?? around;
 	const manifest = root ? manifestIn(disk, root) : undefined;
 	const identity = source && packageIdentity(source);
-	const installed =
-		!!identity ||
-		disk.real(path).includes(`${sep}node_modules${sep}`) ||
-		/[\\/]\.\w+[\\/](agent[\\/])?git[\\/]/.test(path);
+	const installed = !!identity || isInNodeModules(disk.real(path)) || /[\\/]\.\w+[\\/](agent[\\/])?git[\\/]/.test(path);
 	if (!root) return undefined;
 	const isPartOfIt = (): boolean => isOfferedBy(disk, root, path) || isInside(join(root, "extensions"), path);
 	if (!(installed || (manifest && source) || (manifest?.pi && isPartOfIt()))) return undefined;

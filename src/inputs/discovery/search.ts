@@ -1,8 +1,10 @@
 // Finds what a user means by a folder: one extension, a package, a workspace, dotfiles or a folder of extensions.
+
 import { basename, dirname, join, sep } from "node:path";
 import { CannotCheck } from "../../model/errors.ts";
 import type { Disk } from "../../platform/disk.ts";
 import { manifestIn } from "../../platform/packages.ts";
+import { isInNodeModules } from "../../util/paths.ts";
 import { extensionsIn, filesDeclaredIn, indexIn, isPackage, looseScriptsIn, offeredBy } from "./conventions.ts";
 import { isUnbuilt } from "./incomplete.ts";
 import { exportsAFunction, isTooling, looksLikeExtension, speaksToPi } from "./recognise.ts";
@@ -93,7 +95,7 @@ class Search {
 			return isUnbuilt(disk, folder) ? [own, ...this.sourcesOf(folder, apart)] : [own];
 		}
 		if (this.hasExtensionsFolder(folder, depth)) {
-			const beside = isInstalled(folder)
+			const beside = isInNodeModules(folder)
 				? []
 				: [...this.passedOverByPi(join(folder, "extensions"), depth), ...inside(false, "extensions")];
 			return [{ path: folder, apart: ownGroup }, ...beside];
@@ -156,8 +158,4 @@ class Search {
 		const real = this.disk.real(folder);
 		return !this.visited.has(real) && !!this.visited.add(real);
 	}
-}
-
-function isInstalled(folder: string): boolean {
-	return folder.includes(`${sep}node_modules${sep}`);
 }

@@ -1,6 +1,7 @@
 // Finds what an author's package would lack, or have too much of, once it is published.
+
 import { isBuiltin } from "node:module";
-import { basename, dirname, join, sep } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { type Examined, enabledPaths, type Import, isFileSpecifier } from "../../model/extension.ts";
 import { type Location, startOf } from "../../model/finding.ts";
 import type { PublishingFlaw } from "../../model/publishing.ts";
@@ -10,6 +11,7 @@ import type { Disk } from "../../platform/disk.ts";
 import { isInside, relativePath, upwards } from "../../platform/files.ts";
 import { type Manifest, manifestIn, splitSpecifier } from "../../platform/packages.ts";
 import { unique } from "../../util/lists.ts";
+import { isInNodeModules } from "../../util/paths.ts";
 import { isOfferedBy, isPackage } from "../discovery/conventions.ts";
 import { fileAt } from "../sources/lookup.ts";
 import { leftOutOf } from "./packed.ts";
@@ -58,11 +60,7 @@ function isOfferedFromAbove(disk: Disk, folder: string, extension: Examined): bo
 
 /** Those in its own files. A dependency's imports are its own business. */
 function importsOf({ sources }: Examined): Import[] {
-	return sources.flatMap(({ imports = [] }) => imports).filter(({ location }) => !isInDependency(location.file));
-}
-
-function isInDependency(path: string): boolean {
-	return path.includes(`${sep}node_modules${sep}`);
+	return sources.flatMap(({ imports = [] }) => imports).filter(({ location }) => !isInNodeModules(location.file));
 }
 
 function entryFilesOf(disk: Disk, extension: Examined): string[] {
@@ -72,7 +70,7 @@ function entryFilesOf(disk: Disk, extension: Examined): string[] {
 /** Each import of a file of its own, with that file. */
 function fileImportsOf(extension: Examined): (Import & { file: string })[] {
 	return importsOf(extension).flatMap(({ file, ...entry }) =>
-		file && isFileSpecifier(entry.specifier) && !isInDependency(file) ? { ...entry, file } : [],
+		file && isFileSpecifier(entry.specifier) && !isInNodeModules(file) ? { ...entry, file } : [],
 	);
 }
 

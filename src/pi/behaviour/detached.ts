@@ -34,7 +34,7 @@ export const DETACHED_RULES: Rule[] = [
 	},
 ];
 
-function unboundCalls({ flow, meetings, routes, conditions: { terms } }: Usage): Match[] {
+function unboundCalls({ flow, meetings, routes }: Usage): Match[] {
 	return meetings.callsOf(NEEDS_ITS_OBJECT).flatMap(({ node, callee }) => {
 		const binding = bindingOf(node.callee);
 		const declared = binding?.writes.length === 0 ? binding.declarations[0]?.parent : undefined;
@@ -42,16 +42,11 @@ function unboundCalls({ flow, meetings, routes, conditions: { terms } }: Usage):
 		const access = read && flow.accesses.get(read);
 		if (!access?.receiver.values.every((value) => value instanceof PiValue || value.isMarker)) return [];
 		// On a pi without the method, its absence is the fault.
-		const test = terms.apply(
-			"has",
-			terms.pi(piValuesIn(access.receiver).map(({ path }) => path)),
-			terms.value(access.name),
-		);
-		const whereItExists = routes.all.push({ guards: [{ test, otherwise: { hasWork: true, uses: [] } }] }) - 1;
+		const owners = piValuesIn(access.receiver).map(({ path }) => path);
 		return [
 			{
 				node,
-				routes: [whereItExists],
+				routes: [routes.wherePiHas(owners, access.name)],
 				symbol: access.name,
 				message: `${callee.types[0]} is called without its object here, so it throws.`,
 			},
