@@ -1,6 +1,8 @@
 // What an extension's source shows on each of many known releases. One summary answers for all of them.
+
 import { ignoreFor } from "../checks/index.ts";
 import { faultsIn } from "../checks/source/index.ts";
+import type { Reading } from "../checks/source/reading.ts";
 import { shippedInstall, targetOf } from "../inputs/surface/target.ts";
 import { type Examined, enabledPaths } from "../model/extension.ts";
 import type { Fault } from "../model/finding.ts";
@@ -19,8 +21,7 @@ export async function faultsAcross(workspace: Workspace, extension: Examined, ve
 			const releases = versions.map((version) =>
 				remember(pasts, version, () => new Past(targetOf(shippedInstall(version)))),
 			);
-			const serious = (reading: Parameters<typeof faultsIn>[0]): Fault[] =>
-				faultsIn(reading).filter(({ severity }) => severity !== "note");
+			const serious = (reading: Reading): Fault[] => faultsIn(reading).filter(({ severity }) => severity !== "note");
 			const answers = await readOn({ ...workspace, disk, run: workspace }, path, releases, serious);
 			return typeof answers === "string" ? [] : answers;
 		});

@@ -35,23 +35,25 @@ export function toFindings(
 	const portable = (location: Location | undefined): Location | undefined =>
 		location && { ...location, file: relativePath(cwd, location.file) };
 	const seen = new Map<string, number>();
-	return faults.toSorted(compare).map(([extension, { migration, places: _places, owner: _owner, ...fault }]) => {
-		const identity = identityOf(extension, fault);
-		const repeat = seen.get(identity) ?? 0;
-		seen.set(identity, repeat + 1);
-		const { location } = fault;
-		const hasPlace = location && fault.severity !== "note" && (location.line > 1 || location.column > 1);
-		return {
-			...fault,
-			extension: extension?.id ?? null,
-			affects: extension && CODES[fault.code].failsLoad ? allThatItRegisters(extension) : fault.affects,
-			location: portable(location),
-			thrownAt: portable(fault.thrownAt),
-			fingerprint: digest(`${identity} ${repeat}`).slice(0, 16),
-			fixable: !!migration && !extension?.package?.installed,
-			excerpt: hasPlace ? excerptAt(linesOf(location.file), location) : undefined,
-		};
-	});
+	return faults
+		.toSorted(compare)
+		.map(([extension, { migration, places: _places, owner: _owner, throwsAtLoad: _throwsAtLoad, ...fault }]) => {
+			const identity = identityOf(extension, fault);
+			const repeat = seen.get(identity) ?? 0;
+			seen.set(identity, repeat + 1);
+			const { location } = fault;
+			const hasPlace = location && fault.severity !== "note" && (location.line > 1 || location.column > 1);
+			return {
+				...fault,
+				extension: extension?.id ?? null,
+				affects: extension && CODES[fault.code].failsLoad ? allThatItRegisters(extension) : fault.affects,
+				location: portable(location),
+				thrownAt: portable(fault.thrownAt),
+				fingerprint: digest(`${identity} ${repeat}`).slice(0, 16),
+				fixable: !!migration && !extension?.package?.installed,
+				excerpt: hasPlace ? excerptAt(linesOf(location.file), location) : undefined,
+			};
+		});
 }
 
 /** One that fails to load has registered nothing, so its source has to tell. */

@@ -15,8 +15,10 @@ interface Kept {
 	digests: string[];
 }
 
+type Stamped = Kept & { stamps: Disk["stamps"] };
+
 /** The summaries that this process has made or read, so that one command never makes one twice. */
-const recent = new WeakMap<object, Map<string, Kept & { stamps: Disk["stamps"] }>>();
+const recent = new WeakMap<object, Map<string, Stamped>>();
 
 /**
  * Asks `question` of an entry's summary on each of `pasts`. A string says why the source cannot be analysed.
@@ -62,7 +64,7 @@ async function analyse(disk: Disk, path: string, texts?: Map<string, string>): P
 	return (await import("./analyse.ts")).analyse(disk, path, shippedHistory(), texts);
 }
 
-function unchanged(entry: CacheEntry<Kept>, disk: Disk): (Kept & { stamps: Disk["stamps"] }) | undefined {
+function unchanged(entry: CacheEntry<Kept>, disk: Disk): Stamped | undefined {
 	const { value, stamps = {} } = entry.read() ?? {};
 	const isSame = value?.summary.files.every((file, index) => digest(disk.text(file)) === value.digests[index]);
 	return value && isSame
@@ -73,7 +75,7 @@ function unchanged(entry: CacheEntry<Kept>, disk: Disk): (Kept & { stamps: Disk[
 		: undefined;
 }
 
-function keep(entry: CacheEntry<Kept>, summary: Summary, disk: Disk): Kept & { stamps: Disk["stamps"] } {
+function keep(entry: CacheEntry<Kept>, summary: Summary, disk: Disk): Stamped {
 	const stamps = { ...disk.stamps };
 	const value = { summary, digests: summary.files.map((file) => digest(disk.text(file))) };
 	// A file that was only touched, or installed again, keeps its summary.

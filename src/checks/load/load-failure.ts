@@ -49,10 +49,7 @@ export function* loadFailure({ extensions }: SetUp): Iterable<Charged> {
 			if (cause) {
 				unexplained.delete(cause);
 				const { code, evidence } = seen;
-				yield [
-					extension,
-					{ ...heldAgainstLoad(extension, cause), code, evidence, message: `${cause.message} ${seen.message}` },
-				];
+				yield [extension, { ...cause, code, evidence, message: `${cause.message} ${seen.message}` }];
 			} else yield [extension, extension.failsAnyway ? { ...seen, severity: "warning" } : seen];
 		}
 		for (const fault of [...unexplained, ...missingFiles(extension)])
@@ -60,9 +57,9 @@ export function* loadFailure({ extensions }: SetUp): Iterable<Charged> {
 	}
 }
 
-function heldAgainstLoad(extension: Examined, { throwsAtLoad, ...fault }: Fault): Fault {
+function heldAgainstLoad(extension: Examined, fault: Fault): Fault {
 	// What also runs for a command or an event may have been left out of the load by a setting.
-	const isDisproved = throwsAtLoad && isError(fault) && !fault.affects && hasLoaded(extension);
+	const isDisproved = fault.throwsAtLoad && isError(fault) && !fault.affects && hasLoaded(extension);
 	return isDisproved
 		? { ...fault, severity: "warning", message: `${fault.message} Yet the extension loads here.` }
 		: fault;
