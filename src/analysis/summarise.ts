@@ -39,6 +39,7 @@ export class Analysis {
 		this.subscriptions = new Subscriptions(usage);
 		this.summary = {
 			files: program.files.map(({ path }) => path),
+			libraries: program.libraries,
 			paths: flow.pi.paths,
 			terms: usage.conditions.terms.all,
 			routes: usage.routes.all,

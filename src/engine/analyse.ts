@@ -20,14 +20,19 @@ function collectGarbage(): void {
 	runInNewContext("gc")();
 }
 
-export function analyse(disk: Disk, path: string, history: History, texts?: Map<string, string>): Analysis {
+export async function analyse(
+	disk: Disk,
+	path: string,
+	history: History,
+	texts?: Map<string, string>,
+): Promise<Analysis> {
 	if (lastSize > LARGE_PROGRAM) collectGarbage();
 	const known = remember(knownTypes, history, () => new KnownTypes(history));
 	const serving: Serving = (specifier) => {
 		if (!known.has([MODULES], specifier)) return "never";
 		return known.isStable([MODULES], specifier) ? "always" : "sometimes";
 	};
-	const program = readProgram(disk, path, serving, texts);
+	const program = await readProgram(disk, path, serving, texts);
 	lastSize = program.files.reduce((size, { text }) => size + text.length, 0);
 	return new Analysis(program, known, RULES);
 }

@@ -55,7 +55,7 @@ export async function collectFacts(
 	const extensions = bindContracts(disk, discovery.entries, registries, binding).map(
 		(extension): Examined => ({ ...extension, sources: [], incidents: [] }),
 	);
-	await Promise.all(extensions.map((extension) => checker.analyse(extension)));
+	for (const extension of extensions) await checker.analyse(extension);
 	const missingUses = await checker.missingUses(extensions.flatMap(({ contract }) => contract?.uses ?? []));
 
 	if (loading) assignLoads(extensions, await loading);

@@ -94,6 +94,8 @@ export interface SourceRegistration {
 export interface SourceFacts {
 	/** The files that the entry reaches. */
 	files: string[];
+	/** The folders of the installed packages that it imports. */
+	libraries: string[];
 	faults: Fault[];
 	registrations: SourceRegistration[];
 	/** The pi APIs that it cannot do without, as a contract's `uses` names them. */

@@ -5,7 +5,7 @@ import type { Severity } from "./finding.ts";
 import type { Call, Handover } from "./shapes.ts";
 import type { AccessId, PathId, RouteId, SiteId, TermId } from "./summary-ids.ts";
 
-export interface Summary extends Pick<SourceFacts, "files" | "registrations" | "blocksTools"> {
+export interface Summary extends Pick<SourceFacts, "files" | "libraries" | "registrations" | "blocksTools"> {
 	paths: PiPath[];
 	terms: Term[];
 	routes: Route[];

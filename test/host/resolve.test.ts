@@ -21,7 +21,7 @@ function byJiti(specifier, from) {
 /** `expected`, where it is given, is the file from the project's folder, or "opaque" or "unresolved". */
 function assertAgrees(box, specifier, expected?) {
 	const from = box.path("src/index.ts");
-	const ours = resolveImport(new Disk(), specifier, from, () => false);
+	const ours = resolveImport(new Disk(), specifier, from);
 	const theirs = byJiti(specifier, from);
 	if (ours === "opaque") assert.ok(theirs, `jiti does not find ${specifier}`);
 	else assert.equal(ours.file, theirs, specifier);

@@ -27,6 +27,8 @@ export interface Program {
 	entry: SourceFile;
 	files: SourceFile[];
 	imports: ResolvedImport[];
+	/** The folders of the installed packages that it imports. */
+	libraries: string[];
 }
 
 export function importsOf(file: SourceFile): Import[] {

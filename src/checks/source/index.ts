@@ -39,15 +39,17 @@ export const SOURCE_CHECKS: SourceCheck[] = [
 ];
 
 export function checkSource(reading: Reading, profile?: Profile): SourceFacts {
-	const { files, registrations, blocksTools } = reading.summary;
+	const { files, libraries, registrations, blocksTools } = reading.summary;
+	const unresolved = unresolvedImports(reading);
 	return {
 		files,
+		libraries,
 		faults: faultsIn(reading, profile),
 		registrations,
 		uses: usedApis(reading),
 		blocksTools,
-		unresolved: unresolvedImports(reading),
-		imports: neededImports(reading),
+		unresolved,
+		imports: [...unresolved, ...neededImports(reading)],
 	};
 }
 

@@ -20,12 +20,11 @@ export function usedApis(reading: Reading): string[] {
 	return [...groupBy(used, nameOf)].flatMap(([name, accesses]) => (name && isNeeded(accesses) ? [name] : [])).sort();
 }
 
-/** Every import of a file or package that pi would stop at, were it not there. */
+/** The imports of files and packages that are there, and that pi would stop at if they were not. */
 export function neededImports(reading: Reading): SourceFacts["unresolved"] {
-	const found = reading.summary.dependencies
+	return reading.summary.dependencies
 		.filter(({ site }) => reading.fateOf(site, { throws: true }) === Fate.Certain)
 		.map(({ site, ...dependency }) => ({ ...dependency, location: reading.locationOf(site) }));
-	return [...unresolvedImports(reading), ...found];
 }
 
 /** The imports of files and packages that are not there, where pi would stop at them. */

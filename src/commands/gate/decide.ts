@@ -5,6 +5,7 @@ import { outcomeOf } from "../../engine/pipeline.ts";
 import { registryAt, registryFile } from "../../engine/registries.ts";
 import { resolveSetting, type Setting } from "../../engine/setting.ts";
 import { expandHome } from "../../inputs/host/trust.ts";
+import { watchLibraries } from "../../inputs/sources/libraries.ts";
 import { type Fault, isError, leavesOut } from "../../model/finding.ts";
 import type { CacheEntry } from "../../platform/cache.ts";
 import type { PiArguments } from "./arguments.ts";
@@ -45,8 +46,14 @@ export async function decide(
 	const permit = permitFor(outcome, args, named);
 	// A failure is always tried again, and an answer holds for one run.
 	const hasFailure = outcome.faults.some(([, fault]) => isFailure(fault));
-	if (!hasFailure && !mustAsk && outcome.facts.missingPackages.length === 0)
-		pass.write({ value: permit, stamps: setting.workspace.disk.stamps });
+	const { extensions, missingPackages } = outcome.facts;
+	if (hasFailure || mustAsk || missingPackages.length > 0) return permit;
+	const { disk } = setting.workspace;
+	watchLibraries(
+		disk,
+		extensions.flatMap(({ sources }) => sources.flatMap(({ libraries }) => libraries)),
+	);
+	pass.write({ value: permit, stamps: disk.stamps });
 	return permit;
 }
 

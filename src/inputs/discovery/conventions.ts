@@ -6,7 +6,7 @@ import type { Disk } from "../../platform/disk.ts";
 import { isInside } from "../../platform/files.ts";
 import { manifestIn } from "../../platform/packages.ts";
 import { expandHome } from "../host/trust.ts";
-import { fileAt } from "../sources/resolve.ts";
+import { fileAt } from "../sources/lookup.ts";
 
 const SCRIPT = /(?<!\.d)\.[jt]s$/;
 

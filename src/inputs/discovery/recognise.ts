@@ -23,7 +23,7 @@ export function looksLikeExtension(disk: Disk, file: string): boolean {
 	if (!DEFAULT_EXPORT.test(text)) return false;
 	const importsSuchAFile = (): boolean =>
 		[...text.matchAll(IMPORT)].some(([, specifier = ""]) => {
-			const imported = resolveImport(disk, specifier, file, () => false);
+			const imported = resolveImport(disk, specifier, file);
 			return typeof imported === "object" && speaksToPi(disk, imported.file);
 		});
 	return speaksToPi(disk, file) || importsSuchAFile();

@@ -85,14 +85,13 @@ export function fileInPackage(disk: Disk, root: string, subpath: string): string
 	const manifest = manifestIn(disk, root);
 	if (!manifest?.exports)
 		return subpath === "." ? (mainOf(disk, root) ?? indexIn(disk, root)) : fileAt(disk, join(root, subpath));
-	return firstFile(
-		disk,
-		targetsOf(manifest, subpath).map((target) => join(root, target)),
-	);
+	for (const target of targetsOf(manifest, subpath))
+		if (disk.isFile(join(root, target))) return disk.real(join(root, target));
+	return undefined;
 }
 
 /** What `exports`, or for `#name` what `imports`, maps an entry to: each a path in the package or another specifier. */
-export function targetsOf(manifest: Manifest, entry: string): string[] {
+export function* targetsOf(manifest: Manifest, entry: string): Iterable<string> {
 	const resolveEntry = entry.startsWith("#") ? resolveImports : resolveExports;
 	const suffixed = entry === "." ? [] : withSuffixes(entry);
 	const spellings = [entry, ...suffixed, ...withSuffixes(`${entry}/index`)];
@@ -100,12 +99,11 @@ export function targetsOf(manifest: Manifest, entry: string): string[] {
 		...spellings.map((spelling) => [spelling, false] as const),
 		...[...spellings, typescriptTwin(entry)].map((spelling) => [spelling, true] as const),
 	];
-	return tries.flatMap(([spelling, require]) => {
+	for (const [spelling, require] of tries) {
 		try {
-			return resolveEntry(manifest as never, spelling, { require })?.[0] ?? [];
+			yield* resolveEntry(manifest as never, spelling, { require })?.slice(0, 1) ?? [];
 		} catch {
 			// Not offered under these conditions.
-			return [];
 		}
-	});
+	}
 }

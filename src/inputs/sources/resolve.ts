@@ -4,31 +4,30 @@ import { dirname, isAbsolute, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { isPiSpecifier } from "../../model/surface.ts";
 import type { Disk } from "../../platform/disk.ts";
-import { findPackage, type Manifest, manifestIn, packageAround } from "../../platform/packages.ts";
-import { fileAt, fileInPackage, findInPackages, targetsOf } from "./lookup.ts";
-
-export { fileAt };
+import { type Manifest, manifestIn, packageAround } from "../../platform/packages.ts";
+import { fileAt, findInPackages, targetsOf } from "./lookup.ts";
 
 const SCRIPT = /(?<!\.d)\.[cm]?[jt]sx?$/;
 const PI_FAMILY = /^@(earendil-works|mariozechner)\/pi-/;
 
 export type Resolution = { file: string } | "pi" | "opaque" | "unresolved";
 
+/** `libraries` gains the folder of the installed package that the specifier leads into. */
 export function resolveImport(
 	disk: Disk,
 	specifier: string,
 	from: string,
-	isServed: (specifier: string) => boolean,
+	isServed = false,
+	libraries = new Set<string>(),
 ): Resolution {
 	const folder = dirname(from);
 	if (specifier.startsWith("file:///")) return asScript(fileAt(disk, fileURLToPath(specifier)));
 	if (/^\.\.?(\/|$)/.test(specifier) || isAbsolute(specifier)) return asScript(fileFrom(disk, specifier, from));
 	if (isBuiltin(specifier) || /^\w+:/.test(specifier)) return "opaque";
-	if (specifier.startsWith("#")) return throughImports(disk, specifier, folder);
+	if (specifier.startsWith("#")) return throughImports(disk, specifier, folder, libraries);
 	// An ES module in JavaScript is loaded by Node itself, and gets the copy that its package ships.
-	if (isServed(specifier))
-		return isNativeModule(disk, from) && findInPackages(disk, specifier, folder)?.file ? "opaque" : "pi";
-	const resolution = fromPackage(disk, specifier, folder);
+	if (isServed) return isNativeModule(disk, from) && findInPackages(disk, specifier, folder)?.file ? "opaque" : "pi";
+	const resolution = fromPackage(disk, specifier, folder, libraries);
 	// Why pi does not serve it is for the checks to say.
 	return resolution === "unresolved" && (isPiSpecifier(specifier) || PI_FAMILY.test(specifier)) ? "pi" : resolution;
 }
@@ -46,7 +45,7 @@ function fileFrom(disk: Disk, specifier: string, from: string): string | undefin
 }
 
 /** A package that `imports` names comes from the disk, even one that pi serves under that name. */
-function throughImports(disk: Disk, specifier: string, folder: string): Resolution {
+function throughImports(disk: Disk, specifier: string, folder: string, libraries: Set<string>): Resolution {
 	const root = packageAround(disk, folder);
 	if (!root) return "unresolved";
 	for (const target of targetsOf(manifestIn(disk, root) ?? {}, specifier)) {
@@ -54,16 +53,16 @@ function throughImports(disk: Disk, specifier: string, folder: string): Resoluti
 		const path = join(root, target);
 		const resolution = target.startsWith("./")
 			? asScript(disk.isFile(path) ? disk.real(path) : undefined)
-			: fromPackage(disk, target, root);
+			: fromPackage(disk, target, root, libraries);
 		if (resolution !== "unresolved") return resolution;
 	}
 	return "unresolved";
 }
 
 /** Only a package that is made for pi is followed. */
-function fromPackage(disk: Disk, specifier: string, folder: string): Resolution {
+function fromPackage(disk: Disk, specifier: string, folder: string, libraries: Set<string>): Resolution {
 	const { root, file } = findInPackages(disk, specifier, folder) ?? {};
-	if (root) watchDependencies(disk, root);
+	if (root) libraries.add(root);
 	if (!file) return "unresolved";
 	const isFollowed = root && !isPiSpecifier(specifier) && dependsOnPi(manifestIn(disk, root) ?? {});
 	return isFollowed ? asScript(file) : "opaque";
@@ -77,20 +76,4 @@ function isNativeModule(disk: Disk, file: string): boolean {
 function dependsOnPi({ dependencies, peerDependencies, devDependencies, pi }: Manifest): boolean {
 	const names = Object.keys({ ...dependencies, ...peerDependencies, ...devDependencies });
 	return !!pi || names.some((name) => isPiSpecifier(name) && !name.endsWith("typebox"));
-}
-
-const watched = new WeakMap<Disk, Set<string>>();
-
-/** A dependency is not analysed, but a remembered result must not outlive its removal or update, nor that of one of its own. */
-function watchDependencies(disk: Disk, root: string): void {
-	const seen = watched.get(disk) ?? new Set();
-	watched.set(disk, seen);
-	if (seen.has(root)) return;
-	seen.add(root);
-	const manifest = manifestIn(disk, root) ?? {};
-	fileInPackage(disk, root, ".");
-	for (const name of Object.keys({ ...manifest.dependencies, ...manifest.optionalDependencies })) {
-		const dependency = findPackage(disk, root, name);
-		if (dependency) watchDependencies(disk, dependency);
-	}
 }
