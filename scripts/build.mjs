@@ -9,6 +9,7 @@ import { root } from "./tools.mjs";
 const require = createRequire(join(ensureDependencies(), "package.json"));
 const { Ajv } = require("ajv");
 const standalone = require("ajv/dist/standalone");
+const { buildSync } = require("esbuild");
 const dist = join(root, "dist");
 const tsc = join(dirname(require.resolve("typescript/package.json")), "bin/tsc");
 
@@ -16,6 +17,18 @@ rmSync(dist, { recursive: true, force: true });
 mkdirSync(dist);
 execFileSync(process.execPath, [tsc, "-p", root, "--noCheck", "--types", ""], { stdio: ["ignore", 2, 2] });
 chmodSync(join(dist, "cli/main.js"), 0o755);
+
+// The executable runs from one file, because loading some two hundred modules would take a fifth of a short check.
+buildSync({
+	entryPoints: [join(root, "src/cli/dispatch.ts")],
+	outfile: join(dist, "cli/bundle.cjs"),
+	bundle: true,
+	platform: "node",
+	packages: "external",
+	define: { "import.meta.url": "importMetaUrl" },
+	banner: { js: '"use strict"; const importMetaUrl = require("node:url").pathToFileURL(__filename).href;' },
+	logOverride: { "empty-import-meta": "error" },
+});
 
 // Compiling the schema on each run would cost 100 ms.
 const ajv = new Ajv({ allErrors: true, verbose: true, code: { source: true } });

@@ -7,7 +7,7 @@ import { root, run } from "./tools.mjs";
 /** The folder from which the build's tools resolve. */
 export function ensureDependencies() {
 	if (process.env.npm_config_global === "true" && basename(root).startsWith("git-clone")) return forGlobalGitInstall();
-	if (!resolves("typescript") || !resolves("ajv")) install(root);
+	if (!["typescript", "esbuild", "ajv"].every(resolves)) install(root);
 	return root;
 }
 

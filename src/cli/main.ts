@@ -1,6 +1,7 @@
 #!/usr/bin/env node
-// The executable. It loads only the command that is asked for.
+// The executable. The build joins `dispatch.ts` and all that it imports into the bundle.
 import nodeModule from "node:module";
 
 nodeModule.enableCompileCache?.();
-await (await import("./dispatch.ts")).dispatch(process.argv.slice(2));
+const { dispatch }: typeof import("./dispatch.ts") = nodeModule.createRequire(import.meta.url)("./bundle.cjs");
+await dispatch(process.argv.slice(2));

@@ -1,5 +1,6 @@
 // The start-up gate. This file is all that an unchanged start runs, so it imports nothing heavy.
 import { resolve } from "node:path";
+import { pathToFileURL } from "node:url";
 import { describeFailure } from "../../model/errors.ts";
 import { CacheEntry, environmentKey } from "../../platform/cache.ts";
 import { ownFile } from "../../platform/self.ts";
@@ -65,7 +66,7 @@ function launchOf(permit: Permit, args: PiArguments, options: LaunchOptions, rem
 function preloading(forPreload: ForPreload): Record<string, string> {
 	const { NODE_OPTIONS: nodeOptions } = process.env;
 	return {
-		NODE_OPTIONS: `${nodeOptions ?? ""} --import="${new URL("preload.js", import.meta.url)}"`.trim(),
+		NODE_OPTIONS: `${nodeOptions ?? ""} --import="${pathToFileURL(ownFile("dist/commands/gate/preload.js"))}"`.trim(),
 		[FOR_PRELOAD]: JSON.stringify({ ...forPreload, nodeOptions }),
 	};
 }

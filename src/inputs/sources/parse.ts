@@ -1,5 +1,6 @@
 // Parses one file, and refuses one that would take the parser down.
 import { spawnSync } from "node:child_process";
+import { createRequire } from "node:module";
 import { parseSync, rawTransferSupported } from "oxc-parser";
 import { SourceFile } from "../../analysis/syntax/file.ts";
 import { LimitExceeded } from "../../model/errors.ts";
@@ -59,7 +60,7 @@ function isBeforeElse(text: string, from: number): boolean {
 
 /** A full native stack ends the process, so a doubtful file is tried in another one first. */
 function crashesTheParser(text: string, lang: string): boolean {
-	const script = `import { readFileSync } from "node:fs"; import { parseSync } from ${JSON.stringify(import.meta.resolve("oxc-parser"))};
-		parseSync("file", readFileSync(0, "utf8"), { lang: "${lang}" });`;
-	return spawnSync(process.execPath, ["--input-type=module", "--eval", script], { input: text }).status !== 0;
+	const script = `require(process.argv[1]).parseSync("file", require("node:fs").readFileSync(0, "utf8"), { lang: "${lang}" });`;
+	const parser = createRequire(import.meta.url).resolve("oxc-parser");
+	return spawnSync(process.execPath, ["--eval", script, parser], { input: text }).status !== 0;
 }
