@@ -1,5 +1,6 @@
 // Picks the command, runs it, and turns a failure into a message and exit code 2.
 import { describeFailure } from "../model/errors.ts";
+import { claimHeap } from "../platform/heap.ts";
 import { IDENTIFYING, ownVersion } from "../platform/self.ts";
 import { type Command, type Invocation, parseInvocation } from "./invocation.ts";
 
@@ -19,6 +20,7 @@ const COMMANDS: Record<Command, () => Promise<{ main(invocation: Invocation): Pr
 export async function dispatch(argv: string[]): Promise<void> {
 	// Another doctor is looking for pi, and has found a wrapper around this one.
 	if (process.env[IDENTIFYING]) process.exit(2);
+	claimHeap();
 	let invocation: Invocation | undefined;
 	try {
 		invocation = await parseInvocation(argv);

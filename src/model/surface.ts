@@ -101,6 +101,8 @@ const askedFor = new WeakMap<Surface, Map<string, Members | undefined> | undefin
 
 /** A surface from the history is a proxy: it never changes, and it is slow for what every check asks all the time. */
 export function membersOf(surface: Surface, type: string): Members | undefined {
+	const members = askedFor.get(surface)?.get(type);
+	if (members) return members;
 	const known = remember(askedFor, surface, () => (types.isProxy(surface) ? new Map() : undefined));
 	return known ? remember(known, type, () => own(surface, type)) : own(surface, type);
 }

@@ -1,4 +1,5 @@
 // The story of one name: when pi had it, and what to use on a pi that does not.
+
 import compare from "semver/functions/compare.js";
 import type { Change } from "../model/finding.ts";
 import { handleOf } from "../model/handles.ts";
@@ -15,6 +16,7 @@ import {
 	type Target,
 } from "../model/surface.ts";
 import { remember, unique } from "../util/lists.ts";
+import { lastName } from "../util/text.ts";
 import { releaseIndex, spansOf } from "./history.ts";
 import { SUCCESSORS, type Successor } from "./successors.ts";
 
@@ -92,7 +94,7 @@ export class Past {
 		const isAbout = (entry: ChangelogEntry): boolean => {
 			const inGap = !!before && compare(entry.version, lastSeen) >= 0 && compare(entry.version, goneBy) <= 0;
 			return entry.subjects.some((subject) =>
-				inGap ? subject.split(".").at(-1) === name || subject === name : !before && denotes(subject, type, name),
+				inGap ? lastName(subject) === name || subject === name : !before && denotes(subject, type, name),
 			);
 		};
 		const entry = changelog.findLast(
@@ -146,8 +148,10 @@ export class Past {
 				[`typeof ${first}`, second],
 				[type, first],
 			];
-		const modules = Object.keys(this.target.history.types).filter((other) => other.startsWith("module:pi-"));
-		return [type, ...modules].map((owner) => [owner, first]);
+		const served = Object.values(this.target.history.types[MODULES] ?? {}).flatMap((spans) =>
+			spans.map((span) => span[2]?.to ?? ""),
+		);
+		return [type, ...unique(served).filter((module) => module.startsWith("module:pi-"))].map((owner) => [owner, first]);
 	}
 }
 

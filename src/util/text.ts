@@ -41,3 +41,8 @@ export function shellWord(text: string): string {
 export function escapeRegExp(text: string): string {
 	return text.replace(/[.*+?^${}()|[\]\\]/g, "\\$&");
 }
+
+/** `select` of `ctx.ui.select`. */
+export function lastName(path: string): string {
+	return path.slice(path.lastIndexOf(".") + 1);
+}

@@ -1,6 +1,8 @@
 // An API that a contract's `uses` names and this pi lacks.
+
 import { locateInContract } from "../../model/extension.ts";
 import { own } from "../../model/surface.ts";
+import { lastName } from "../../util/text.ts";
 import { type Charged, type SetUp, syncCommand } from "../input.ts";
 
 export function* uses({ extensions, missingUses }: SetUp): Iterable<Charged> {
@@ -12,7 +14,7 @@ export function* uses({ extensions, missingUses }: SetUp): Iterable<Charged> {
 			const missing = own(missingUses, symbol);
 			// The line of code that uses it says more.
 			const isFoundInSource = sources.some(({ faults }) =>
-				faults.some((fault) => fault.severity === "error" && fault.symbol === symbol.split(".").at(-1)),
+				faults.some((fault) => fault.severity === "error" && fault.symbol === lastName(symbol)),
 			);
 			if (!contract || !missing || isFoundInSource) continue;
 			const advice = missing.addedIn

@@ -5,17 +5,20 @@ import type { Access } from "../../model/summary.ts";
 import { MODULES, memberOf } from "../../model/surface.ts";
 import { deprecationAdvice } from "../../pi/deprecation-advice.ts";
 import { denotes, displayName } from "../../pi/past.ts";
-import { shorten } from "../../util/text.ts";
+import { lastName, shorten } from "../../util/text.ts";
 import { Fate, type Reading } from "./reading.ts";
 
 const OLD_SCOPE = "@mariozechner/";
 const NEW_SCOPE = PI_PACKAGE.slice(0, PI_PACKAGE.indexOf("/") + 1);
 
 export function* deprecatedApi(reading: Reading): Iterable<Fault> {
-	const { summary, target } = reading;
+	const { target } = reading;
 	const entries = target.changelog.filter(({ kind }) => kind === "deprecated");
-	const inChangelog = new Set(entries.flatMap(({ subjects }) => subjects.map((subject) => subject.split(".").at(-1))));
-	for (const access of summary.accesses) {
+	const inChangelog = new Set(entries.flatMap(({ subjects }) => subjects.map(lastName)));
+	const mayBeDeprecated = ({ name, receivers }: Pick<Access, "name" | "receivers">): boolean =>
+		inChangelog.has(name) ||
+		memberOf(target.surface, reading.typesOf(receivers)[0] ?? "", name)?.deprecated !== undefined;
+	for (const access of reading.accessesWhere(mayBeDeprecated)) {
 		const { name, site, form } = access;
 		const owners = reading.typesOf(access.receivers);
 		const [owner = ""] = owners;

@@ -1,4 +1,5 @@
 // An export, method or property that this pi lacks: gone, too new, or never there.
+
 import type { Fault, Severity } from "../../model/finding.ts";
 import { handleOf, isAlwaysThere, isModule } from "../../model/handles.ts";
 import type { Shape } from "../../model/shapes.ts";
@@ -7,6 +8,7 @@ import { isGuessed, memberOf, type Surface } from "../../model/surface.ts";
 import { absenceOf, adviceFor } from "../../pi/absence-advice.ts";
 import { isEssential } from "../../pi/essentials.ts";
 import { displayName, type Story } from "../../pi/past.ts";
+import { lastName } from "../../util/text.ts";
 import { type Harm, harmOf, type Loss } from "./harm.ts";
 import { severityBy } from "./input.ts";
 import { Fate, type Reading } from "./reading.ts";
@@ -26,10 +28,9 @@ interface Missing {
 
 export function* missingName(reading: Reading): Iterable<Fault> {
 	const { summary } = reading;
-	const echoes = new Set(summary.hits.flatMap((hit) => hit.echoes));
-	let names: Set<string> | undefined;
-	for (const [id, access] of summary.accesses.entries()) {
-		if (!reading.lacks(access) || echoes.has(id)) continue;
+	const echoes = new Set(summary.hits.flatMap((hit) => hit.echoes.map((id) => summary.accesses[id])));
+	for (const access of reading.lacking) {
+		if (echoes.has(access)) continue;
 		const owners = reading.typesOf(access.receivers);
 		const stories = owners.map((owner) => ({ owner, story: reading.past.storyOf(owner, access.name) }));
 		const { owner, story } = stories.find(({ story }) => story.status !== "unknown") ?? (stories[0] as Missing);
@@ -37,13 +38,14 @@ export function* missingName(reading: Reading): Iterable<Fault> {
 			story.status !== "unknown" || owners.every((type) => isKnownInFull(reading.target.surface, type));
 		if (!isWorthJudging || reading.routeOf(access.site) === undefined || !isPis(reading, access, owner, story))
 			continue;
-		names ??= new Set(summary.accesses.filter((other) => !reading.lacks(other)).map(({ name }) => name));
-		const usesReplacement = story.replacements.some((replacement) =>
-			names?.has(replacement.split(".").at(-1) as string),
-		);
+		const usesReplacement = story.replacements.some((replacement) => isUsed(reading, lastName(replacement)));
 		const missing = { access, owner, story, usesReplacement };
 		yield* access.form === "write" ? judgeWrite(reading, missing) : judgeRead(reading, missing);
 	}
+}
+
+function isUsed(reading: Reading, name: string): boolean {
+	return reading.summary.accesses.some((access) => access.name === name && !reading.lacks(access));
 }
 
 /** Types whose members were seen at run time. Plain data and components often carry more than their types declare. */
@@ -70,7 +72,7 @@ function* judgeRead(reading: Reading, missing: Missing): Iterable<Fault> {
 	const { access, owner, story } = missing;
 	const standsIn = (other: Access): boolean =>
 		reading.typesOf(other.receivers).includes(owner) ||
-		story.replacements.some((name) => name.split(".").at(-1) === other.name);
+		story.replacements.some((name) => lastName(name) === other.name);
 	const harm = harmOf(reading, access, standsIn);
 	const certain = severityOf(reading, missing, harm);
 	if (!certain) return;

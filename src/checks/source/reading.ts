@@ -2,11 +2,11 @@
 import type { Location } from "../../model/finding.ts";
 import { isModule } from "../../model/handles.ts";
 import type { Access, Alternative, Guard, Link, Summary } from "../../model/summary.ts";
-import type { PathId, RouteId, SiteId } from "../../model/summary-ids.ts";
+import type { AccessId, PathId, RouteId, SiteId } from "../../model/summary-ids.ts";
 import { ANY_KEY, type Member, memberOf, membersOf, RESULT, type Target } from "../../model/surface.ts";
 import { lifetimeOf, type Past } from "../../pi/past.ts";
 import { Evaluator, isKnown, PiObject, type Result, type World } from "../../terms/evaluate.ts";
-import { remember, unique } from "../../util/lists.ts";
+import { groupBy, remember, unique } from "../../util/lists.ts";
 
 /**
  * What becomes of a piece of code, from harmless to certain:
@@ -35,6 +35,14 @@ export interface Question {
 	standsIn?(access: Access): boolean;
 }
 
+const alike = new WeakMap<Access[], AccessId[][]>();
+
+/** Most accesses repeat a name on the same receivers. */
+function groupsOfAlike(accesses: Access[]): AccessId[][] {
+	const keyOf = (id: AccessId): string => `${accesses[id]?.receivers} ${accesses[id]?.name}`;
+	return remember(alike, accesses, () => [...groupBy(accesses.keys(), keyOf).values()]);
+}
+
 export class Reading implements World {
 	readonly summary: Summary;
 	readonly target: Target;
@@ -43,6 +51,7 @@ export class Reading implements World {
 	readonly shallow = new Set<SiteId>();
 	private readonly evaluator: Evaluator;
 	private readonly types = new Map<PathId, string | undefined>();
+	private foundLacking?: Access[];
 
 	constructor(summary: Summary, past: Past) {
 		this.summary = summary;
@@ -83,6 +92,22 @@ export class Reading implements World {
 		const [only] = paths;
 		const type = paths.length === 1 ? this.typeOf(only as PathId) : undefined;
 		return type ? [type] : unique(paths.flatMap((path) => this.typeOf(path) ?? [])).sort();
+	}
+
+	/** The accesses of the members that pass a test, in their order. */
+	accessesWhere(test: (member: Pick<Access, "name" | "receivers">) => unknown): Access[] {
+		const { accesses } = this.summary;
+		const ids = groupsOfAlike(accesses).filter(([first = 0]) => test(accesses[first] as Access));
+		return ids
+			.flat()
+			.sort((a, b) => a - b)
+			.map((id) => accesses[id] as Access);
+	}
+
+	/** The accesses of the names that this pi lacks. */
+	get lacking(): Access[] {
+		this.foundLacking ??= this.accessesWhere((member) => this.lacks(member));
+		return this.foundLacking;
 	}
 
 	/** Whether none of the receiver's types has the name on this pi. */

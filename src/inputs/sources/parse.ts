@@ -32,24 +32,29 @@ const CLASSES = Uint8Array.from({ length: 128 }, (_, code) => {
 	return patterns.findIndex((pattern) => pattern.test(String.fromCharCode(code))) + SPACE;
 });
 
+/** 1 where a character of one class starts a token after one of another. A branch here would be mispredicted at every word. */
+const STARTS_TOKEN = Uint8Array.from({ length: 64 }, (_, pair) => {
+	const [previous, kind] = [pair >> 3, pair & 7];
+	return Number(kind !== SPACE && (kind !== WORD || previous !== WORD));
+});
+
 /** More than the depth of the tree: the open brackets, and the tokens that are pending inside each. */
 function depthBound(text: string): number {
 	const starts = [0];
 	let [depth, deepest, previous] = [0, 0, OTHER];
 	for (let index = 0; index < text.length; index++) {
 		const kind = CLASSES[text.charCodeAt(index)] ?? WORD;
-		const isNewToken = kind !== SPACE && (kind !== WORD || previous !== WORD);
+		depth += STARTS_TOKEN[(previous << 3) | kind] as number;
 		previous = kind;
-		if (!isNewToken) continue;
-		if (kind === OPEN) starts.push(++depth);
+		if (kind < OPEN) continue;
+		if (depth > deepest) deepest = depth;
+		if (kind === OPEN) starts.push(depth);
 		else if (kind === CLOSE && starts.length > 1) depth = starts.pop() as number;
-		else depth++;
 		const mayEndStatement = kind === SEMICOLON || (kind === CLOSE && text[index] === "}" && text[index + 1] === "\n");
 		if (kind === COMMA || (mayEndStatement && !isBeforeElse(text, index + 1)))
 			depth = starts[starts.length - 1] as number;
-		if (depth > deepest) deepest = depth;
 	}
-	return deepest;
+	return Math.max(depth, deepest);
 }
 
 function isBeforeElse(text: string, from: number): boolean {

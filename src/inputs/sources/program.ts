@@ -4,6 +4,7 @@ import type { SourceFile } from "../../analysis/syntax/file.ts";
 import { importsOf, isMarkedAsType, type Program, type ResolvedImport } from "../../analysis/syntax/imports.ts";
 import { LimitExceeded } from "../../model/errors.ts";
 import type { Disk } from "../../platform/disk.ts";
+import { expectTree } from "../../platform/heap.ts";
 import { remember } from "../../util/lists.ts";
 import { fileAt } from "./lookup.ts";
 import { parse } from "./parse.ts";
@@ -32,6 +33,7 @@ export async function readProgram(
 				throw new LimitExceeded(`${path} is larger than ${LARGEST_FILE / MEGABYTE} MB.`);
 			if (size > LARGEST_PROGRAM)
 				throw new LimitExceeded(`Its files add up to more than ${LARGEST_PROGRAM / MEGABYTE} MB.`);
+			expectTree(disk.size(path));
 			return parse(path, texts?.get(path) ?? disk.text(path));
 		});
 
