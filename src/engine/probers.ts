@@ -2,6 +2,7 @@
 import { mkdtempSync } from "node:fs";
 import { join } from "node:path";
 import { filesOf } from "../inputs/host/describe.ts";
+import { lendCompiledCode } from "../inputs/probe/compiled.ts";
 import { ownEnvironment, type Surroundings, scratchSurroundings } from "../inputs/probe/environment.ts";
 import { Probe } from "../inputs/probe/probe.ts";
 import type { Host } from "../model/host.ts";
@@ -15,7 +16,7 @@ export interface Prober {
 	current(): Probe;
 	/**
 	 * Starts an isolated prober's probes in the sandbox from now on, where they can read pi and `readable`.
-	 * Where there is no sandbox, it changes nothing and says why.
+	 * Where there is no sandbox, it says why.
 	 */
 	confine(readable: string[]): Promise<string | undefined>;
 	cwd: string;
@@ -56,6 +57,7 @@ export function withProbers<T>(
 				return probe;
 			};
 			const confine = async (readable: string[]): Promise<string | undefined> => {
+				lendCompiledCode(readable, surroundings.env.TMPDIR as string);
 				const { missingSandbox, openSandbox } = await import("../platform/sandbox.ts");
 				const missing = await missingSandbox();
 				if (missing) return missing;
