@@ -18,16 +18,23 @@ mkdirSync(dist);
 execFileSync(process.execPath, [tsc, "-p", root, "--noCheck", "--types", ""], { stdio: ["ignore", 2, 2] });
 chmodSync(join(dist, "cli/main.js"), 0o755);
 
-// The executable runs from one file, because loading some two hundred modules would take a fifth of a short check.
+// The executable and the probe each run from one file. Loading their modules one by one would take a fifth of a short check.
+const bundling = { absWorkingDir: root, bundle: true, platform: "node", packages: "external" };
 buildSync({
-	entryPoints: [join(root, "src/cli/dispatch.ts")],
-	outfile: join(dist, "cli/bundle.cjs"),
-	bundle: true,
-	platform: "node",
-	packages: "external",
+	...bundling,
+	entryPoints: ["src/cli/dispatch.ts"],
+	outfile: "dist/cli/bundle.cjs",
+	// Only CommonJS can put off loading a library until the code that needs it runs.
+	format: "cjs",
 	define: { "import.meta.url": "importMetaUrl" },
 	banner: { js: '"use strict"; const importMetaUrl = require("node:url").pathToFileURL(__filename).href;' },
 	logOverride: { "empty-import-meta": "error" },
+});
+buildSync({
+	...bundling,
+	entryPoints: ["src/inputs/probe/child/main.ts"],
+	outdir: "dist/inputs/probe/child",
+	format: "esm",
 });
 
 // Compiling the schema on each run would cost 100 ms.

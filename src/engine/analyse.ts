@@ -10,11 +10,16 @@ import { remember } from "../util/lists.ts";
 
 const knownTypes = new WeakMap<History, KnownTypes>();
 
+/** Characters of source whose analysis blocks the thread for long enough to be felt. */
+const LONG_TASK = 150_000;
+
+/** A long analysis starts only once `whenFree` has settled. */
 export async function analyse(
 	disk: Disk,
 	path: string,
 	history: History,
 	texts?: Map<string, string>,
+	whenFree?: Promise<unknown>,
 ): Promise<Analysis> {
 	dropTrees();
 	const known = remember(knownTypes, history, () => new KnownTypes(history));
@@ -22,5 +27,7 @@ export async function analyse(
 		if (!known.has([MODULES], specifier)) return "never";
 		return known.isStable([MODULES], specifier) ? "always" : "sometimes";
 	};
-	return new Analysis(await readProgram(disk, path, serving, texts), known, RULES);
+	const program = await readProgram(disk, path, serving, texts);
+	if (program.files.reduce((size, { text }) => size + text.length, 0) > LONG_TASK) await whenFree;
+	return new Analysis(program, known, RULES);
 }

@@ -24,6 +24,7 @@ export class SourceChecker {
 	private readonly sources = new Map<string, Promise<SourceFacts | string>>();
 	private loadedTarget?: Target;
 	private loadedPast?: Past;
+	private whenFree?: Promise<unknown>;
 
 	constructor(workspace: Workspace, install: Install, profileName?: string) {
 		this.workspace = workspace;
@@ -79,6 +80,8 @@ export class SourceChecker {
 	/** Analyses likely entries, one at a time, for as long as pi takes to list the real ones. */
 	async workAhead(likely: () => string[], listing: Promise<unknown>): Promise<void> {
 		const listed = listing.then(() => true);
+		// The probe can start to load only when this thread has taken its list and answered.
+		this.whenFree = Promise.allSettled([listing]).then(() => setImmediate());
 		if (await Promise.race([listed, setImmediate(false)])) return;
 		for (const path of likely()) if (await Promise.race([listed, this.sourceAt(path).then(() => false)])) return;
 	}
@@ -105,7 +108,7 @@ export class SourceChecker {
 			this.past(),
 		]);
 		const answers = await readOn(
-			{ ...this.workspace, disk, run: this.workspace },
+			{ ...this.workspace, disk, run: this.workspace, whenFree: this.whenFree },
 			path,
 			[past],
 			(reading) => checkSource(reading, this.profile),

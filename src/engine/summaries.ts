@@ -6,6 +6,7 @@ import { LimitExceeded } from "../model/errors.ts";
 import type { Summary } from "../model/summary.ts";
 import type { Past } from "../pi/past.ts";
 import { CacheEntry, digest } from "../platform/cache.ts";
+import type { Workspace } from "../platform/cached.ts";
 import { Disk } from "../platform/disk.ts";
 import { remember } from "../util/lists.ts";
 
@@ -17,6 +18,13 @@ interface Kept {
 
 type Stamped = Kept & { stamps: Disk["stamps"] };
 
+interface Reader extends Workspace {
+	/** Stands for the command that is asking. */
+	run?: object;
+	/** Settles once nothing more urgent needs this thread. */
+	whenFree?: Promise<unknown>;
+}
+
 /** The summaries that this process has made or read, so that one command never makes one twice. */
 const recent = new WeakMap<object, Map<string, Stamped>>();
 
@@ -25,7 +33,7 @@ const recent = new WeakMap<object, Map<string, Stamped>>();
  * `disk` is told of all that the summary rests on. `texts` stand in for the files at those paths.
  */
 export async function readOn<T>(
-	{ disk, useCache, run = disk }: { disk: Disk; useCache: boolean; run?: object },
+	{ disk, useCache, run = disk, whenFree }: Reader,
 	path: string,
 	pasts: Past[],
 	question: (reading: Reading) => T,
@@ -36,7 +44,9 @@ export async function readOn<T>(
 		const ofRun = remember(recent, texts ?? run, () => new Map());
 		const kept = ofRun.get(path) ?? unchanged(entry, disk);
 		const own = new Disk();
-		let analysis = kept ? undefined : await analyse(own, path, texts);
+		const analyse = async (): Promise<Analysis> =>
+			(await import("./analyse.ts")).analyse(own, path, shippedHistory(), texts, whenFree);
+		let analysis = kept ? undefined : await analyse();
 		for (let summary = kept?.summary ?? (analysis as Analysis).summary; ; summary = analysis.summary) {
 			const readings = pasts.map((past) => new Reading(summary, past));
 			const answers = readings.map(question);
@@ -51,17 +61,13 @@ export async function readOn<T>(
 				disk.adopt(result.stamps);
 				return answers;
 			}
-			analysis ??= await analyse(own, path, texts);
+			analysis ??= await analyse();
 			analysis.deepen(shallow);
 		}
 	} catch (error) {
 		disk.watch(path);
 		return reasonFor(error);
 	}
-}
-
-async function analyse(disk: Disk, path: string, texts?: Map<string, string>): Promise<Analysis> {
-	return (await import("./analyse.ts")).analyse(disk, path, shippedHistory(), texts);
 }
 
 function unchanged(entry: CacheEntry<Kept>, disk: Disk): Stamped | undefined {

@@ -23,7 +23,7 @@ async function loadAll(request: LoadRequest, nextProbe: () => Probe, readers: Se
 		let current: { path: string; since: number } | undefined;
 		try {
 			await probe.ask("load", { ...request, paths }, (message) => {
-				if (message.event === "loading") current = { path: message.path, since: performance.now() };
+				if (message.event === "loading") current = { path: message.path, since: Date.now() };
 				if (message.event === "wants-keys" && current) readers.add(current.path);
 				if (message.event === "loaded") loads.set(message.load.path, message.load);
 				if (message.event === "failed" && !strays.has(message.path)) strays.set(message.path, message.failure);
@@ -37,7 +37,7 @@ async function loadAll(request: LoadRequest, nextProbe: () => Probe, readers: Se
 			const message = kind === "hung" ? `It was still loading after ${request.seconds} s.` : messageOf(error);
 			const load = loads.get(path) ?? {
 				path,
-				ms: Math.round(performance.now() - since),
+				ms: Date.now() - since,
 				registrations: [],
 				background: [],
 			};
