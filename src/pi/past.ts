@@ -213,7 +213,8 @@ function standInsOf(history: History): Map<string, Span[]> {
 		const members = history.types[type];
 		for (const name in members) {
 			const spans = members[name] as Span[];
-			for (const span of spans.length > 1 ? spans : []) {
+			if (spans.length < 2 || spans.every((span) => span[2]?.to === spans[0]?.[2]?.to)) continue;
+			for (const span of spans) {
 				const others = spans.filter((other) => other[2]?.to && other[2].to !== span[2]?.to);
 				if (span[2]?.to && others.length > 0) remember(standIns, span[2].to, () => []).push(...others);
 			}

@@ -1,10 +1,12 @@
 // A view of the file system that notes all it was asked, so that a result can be reused until one answer changes.
 import { readdirSync, realpathSync } from "node:fs";
+import { remember } from "../util/lists.ts";
 import { readText } from "./files.ts";
 import { PLACE, type Stamps, stampOf } from "./stamps.ts";
 
 export class Disk {
 	readonly stamps: Stamps = {};
+	private readonly realPaths = new Map<string, string>();
 
 	watch(path: string): string {
 		this.stamps[path] ??= stampOf(path);
@@ -64,6 +66,6 @@ export class Disk {
 
 	/** The path without symbolic links, or as given where nothing is there. */
 	real(path: string): string {
-		return this.exists(path) ? realpathSync.native(path) : path;
+		return this.exists(path) ? remember(this.realPaths, path, () => realpathSync.native(path)) : path;
 	}
 }

@@ -16,22 +16,22 @@ const TYPE_KEYS = [
 	"superTypeArguments",
 	"implements",
 ];
-const CHILD_KEYS = new Map(
-	Object.entries(visitorKeys).map(([type, keys]) => [type, keys.filter((key) => !TYPE_KEYS.includes(key)).reverse()]),
-);
-for (const type of [
-	"TSInterfaceDeclaration",
-	"TSTypeAliasDeclaration",
-	"TSDeclareFunction",
-	"MetaProperty",
-	"Identifier",
-])
-	CHILD_KEYS.set(type, []);
-
+const LEAVES = ["TSInterfaceDeclaration", "TSTypeAliasDeclaration", "TSDeclareFunction", "MetaProperty", "Identifier"];
 /** An identifier under one of these keys is a name, and no variable. */
-const NAME_KEYS = new Set(["property", "key", "label", "imported", "exported"]);
+const NAME_KEYS = ["property", "key", "label", "imported", "exported"];
 /** `a.b().c()` and `a + b + c` lean to the left in the tree, but nobody would call them nested. */
-const CHAIN_KEYS = new Set(["object", "callee", "left", "alternate"]);
+const CHAIN_KEYS = ["object", "callee", "left", "alternate"];
+
+/** For each type of node, where its children are, last first. */
+const CHILDREN = new Map(
+	Object.entries(visitorKeys).map(([type, keys]) => [
+		type,
+		keys
+			.filter((key) => !LEAVES.includes(type) && !TYPE_KEYS.includes(key))
+			.map((key) => ({ key, holdsName: NAME_KEYS.includes(key), nesting: CHAIN_KEYS.includes(key) ? 0 : 1 }))
+			.reverse(),
+	]),
+);
 
 const files = new WeakMap<Node, SourceFile>();
 
@@ -68,23 +68,25 @@ export class SourceFile {
 			const depth = depths.pop() as number;
 			if (depth > DEEPEST_NESTING)
 				throw new LimitExceeded(`Its code is nested more than ${DEEPEST_NESTING} levels deep.`);
+			const { type } = node;
 			this.index(node);
-			for (const key of CHILD_KEYS.get(node.type) ?? []) {
+			if (type === "Identifier") continue;
+			for (const { key, holdsName, nesting } of CHILDREN.get(type) ?? []) {
 				const value = (node as unknown as Record<string, Node | (Node | null)[] | null>)[key];
 				if (Array.isArray(value)) {
 					for (let index = value.length - 1; index >= 0; index--) {
 						const child = value[index];
 						// Large tables are mostly numbers, and nothing asks where one stands.
-						if (!child || (node.type === "ArrayExpression" && isNumber(child))) continue;
+						if (!child || (type === "ArrayExpression" && isNumber(child))) continue;
 						child.parent = node;
 						nodes.push(child);
 						depths.push(depth + 1);
 					}
 				} else if (value) {
 					value.parent = node;
-					if (value.type === "Identifier" && NAME_KEYS.has(key) && !(node as { computed?: boolean }).computed) continue;
+					if (holdsName && value.type === "Identifier" && !(node as { computed?: boolean }).computed) continue;
 					nodes.push(value);
-					depths.push(CHAIN_KEYS.has(key) ? depth : depth + 1);
+					depths.push(depth + nesting);
 				}
 			}
 		}
@@ -163,7 +165,7 @@ export function descendants(root: Node, enters: (node: Node) => boolean = () => 
 	for (let stack = [root], node = stack.pop(); node; node = stack.pop()) {
 		found.push(node);
 		if (node !== root && !enters(node)) continue;
-		for (const key of CHILD_KEYS.get(node.type) ?? []) {
+		for (const { key } of CHILDREN.get(node.type) ?? []) {
 			const value = (node as unknown as Record<string, Node | (Node | null)[] | null>)[key];
 			for (const child of Array.isArray(value) ? value.toReversed() : [value]) if (child) stack.push(child);
 		}
