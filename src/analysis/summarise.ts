@@ -1,5 +1,5 @@
 // Source in, summary out.
-import type { Gap, Hit, Summary } from "../model/summary.ts";
+import type { Advisory, Gap, Hit, Summary } from "../model/summary.ts";
 import type { SiteId } from "../model/summary-ids.ts";
 import { EVENTS, MODULES } from "../model/surface.ts";
 import { groupBy } from "../util/lists.ts";
@@ -104,8 +104,7 @@ export class Analysis {
 
 	private hitsOf({ match, ...advisory }: Rule): Hit[] {
 		return match(this.usage).map(({ node, routes = [], echoes = [], ...own }) => ({
-			...advisory,
-			...own,
+			...({ ...advisory, ...own } as Advisory),
 			...(own.replacement && { snippet: [textOf(node), JSON.stringify(own.replacement)] as [string, string] }),
 			site: this.sites.of(node),
 			routes,

@@ -29,9 +29,13 @@ export interface Match
 
 export type Matcher = (usage: Usage) => Match[];
 
-export interface Rule extends Advisory {
-	match: Matcher;
-}
+/** A match that words its own message. */
+export type Worded<Words extends keyof Advisory = "message"> = Match & Pick<Advisory, Words>;
+
+type RuleLeaving<Words extends keyof Advisory> = Omit<Advisory, Words> & { match(usage: Usage): Worded<Words>[] };
+
+/** What a rule does not word, each of its matches must. */
+export type Rule = RuleLeaving<never> | RuleLeaving<"message"> | RuleLeaving<"message" | "advice">;
 
 export class Usage {
 	readonly traced: Traced;
