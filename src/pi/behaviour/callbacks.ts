@@ -15,7 +15,7 @@ import {
 	wrapped,
 } from "../../analysis/syntax/nodes.ts";
 import { bindingOf, globalName } from "../../analysis/syntax/scopes.ts";
-import type { Match, Rule, Usage } from "../../analysis/usage.ts";
+import type { Rule, Usage, Worded } from "../../analysis/usage.ts";
 import type { Shape } from "../../model/shapes.ts";
 import { own, RESULT } from "../../model/surface.ts";
 import { unique } from "../../util/lists.ts";
@@ -32,7 +32,6 @@ export const CALLBACK_RULES: Rule[] = [
 		code: "wrong-argument",
 		symbol: "execute",
 		severity: "error",
-		message: "",
 		advice: "Take the arguments in pi's order.",
 		match: (usage) =>
 			Object.keys(SIGNATURES).flatMap((type) =>
@@ -43,8 +42,6 @@ export const CALLBACK_RULES: Rule[] = [
 		code: "wrong-result",
 		symbol: "on",
 		severity: "warning",
-		message: "",
-		advice: "",
 		match: unreadAnswers,
 	},
 	{
@@ -83,7 +80,7 @@ export const CALLBACK_RULES: Rule[] = [
 ];
 
 /** A handler whose every answer is made of keys that pi has never read, such as `{ blocked: true }`. */
-function unreadAnswers({ flow, meetings, callers }: Usage): Match[] {
+function unreadAnswers({ flow, meetings, callers }: Usage): Worded<"message" | "advice">[] {
 	const { known } = flow.pi;
 	return meetings.handedAs(/^event:\w+$/).flatMap((handover) => {
 		const { node: fn } = handover.value;
@@ -116,7 +113,7 @@ function resultsOf({ flow }: Usage, fn: Node, type: string): [Node, Shape][] {
 }
 
 /** The first argument of both is a string, and a tool's third is a signal. */
-function misreadArguments({ flow }: Usage, fn: Fn, type: string): Match[] {
+function misreadArguments({ flow }: Usage, fn: Fn, type: string): Worded[] {
 	if (mayBeReplaced(flow, fn)) return [];
 	const [first, second, third] = parametersOf(fn);
 	// A tool that takes one argument alone may hand it to a helper as its input.

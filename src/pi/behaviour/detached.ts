@@ -5,7 +5,7 @@ import { PiValue, piValuesIn } from "../../analysis/flow/pi-values.ts";
 import { descendants, type Node } from "../../analysis/syntax/file.ts";
 import { type CallNode, callOf, methodOf, stringValue, unwrap } from "../../analysis/syntax/nodes.ts";
 import { bindingOf } from "../../analysis/syntax/scopes.ts";
-import type { Match, Rule, Usage } from "../../analysis/usage.ts";
+import type { Match, Rule, Usage, Worded } from "../../analysis/usage.ts";
 import { handleOf } from "../../model/handles.ts";
 
 /** Unlike `pi` and `ctx`, these are instances of classes. */
@@ -17,7 +17,6 @@ export const DETACHED_RULES: Rule[] = [
 		symbol: "this",
 		severity: "error",
 		throws: true,
-		message: "",
 		advice: "Call it on its object, or bind it first.",
 		snippet: ["const { find } = ctx.modelRegistry;", "const find = ctx.modelRegistry.find.bind(ctx.modelRegistry);"],
 		match: unboundCalls,
@@ -34,7 +33,7 @@ export const DETACHED_RULES: Rule[] = [
 	},
 ];
 
-function unboundCalls({ flow, meetings, routes }: Usage): Match[] {
+function unboundCalls({ flow, meetings, routes }: Usage): Worded[] {
 	return meetings.callsOf(NEEDS_ITS_OBJECT).flatMap(({ node, callee }) => {
 		const binding = bindingOf(node.callee);
 		const declared = binding?.writes.length === 0 ? binding.declarations[0]?.parent : undefined;

@@ -16,8 +16,11 @@ import {
 } from "../../analysis/syntax/nodes.ts";
 import { bindingOf, globalName, resolved } from "../../analysis/syntax/scopes.ts";
 import type { Usage } from "../../analysis/usage.ts";
+import { remember } from "../../util/lists.ts";
 
 const DEEPEST_HELPER = 3;
+
+const shutdowns = new WeakMap<Usage, Shutdown>();
 
 /** A variable, or the name of a property. */
 function nameOf(node: Node | undefined): unknown {
@@ -29,8 +32,13 @@ export class Shutdown {
 	private readonly usage: Usage;
 	private found?: Node[];
 
-	constructor(usage: Usage) {
+	private constructor(usage: Usage) {
 		this.usage = usage;
+	}
+
+	/** The rules share one, so that the handlers are read once. */
+	static of(usage: Usage): Shutdown {
+		return remember(shutdowns, usage, () => new Shutdown(usage));
 	}
 
 	globalCalls(name: string): CallNode[] {

@@ -19,7 +19,7 @@ import {
 	wrapped,
 } from "../../analysis/syntax/nodes.ts";
 import { isTarget, resolved } from "../../analysis/syntax/scopes.ts";
-import type { Match, Rule, Usage } from "../../analysis/usage.ts";
+import type { Rule, Usage, Worded } from "../../analysis/usage.ts";
 import { handleOf } from "../../model/handles.ts";
 import { Shutdown } from "./shutdown.ts";
 
@@ -32,7 +32,6 @@ export const STALE_CONTEXT_RULES: Rule[] = [
 		...COMMON,
 		symbol: "newSession",
 		severity: "error",
-		message: "",
 		advice: "Move this into the withSession callback, and use the context that it is given.",
 		match: afterReplacement,
 	},
@@ -41,7 +40,6 @@ export const STALE_CONTEXT_RULES: Rule[] = [
 		throws: undefined,
 		symbol: "setInterval",
 		severity: "warning",
-		message: "",
 		advice: "Clear the timer in a session_shutdown handler.",
 		snippet: [
 			"timer = setInterval(tick, 1000);",
@@ -53,7 +51,6 @@ export const STALE_CONTEXT_RULES: Rule[] = [
 		...COMMON,
 		symbol: "await",
 		severity: "warning",
-		message: "",
 		advice: "Set a flag in a session_shutdown handler, and return after the await if it is set.",
 		match: inDetachedWork,
 	},
@@ -75,7 +72,7 @@ function handleUsesIn({ meetings }: Usage, scope: Node): Node[] {
 		);
 }
 
-function afterReplacement(usage: Usage): Match[] {
+function afterReplacement(usage: Usage): Worded[] {
 	const { meetings, conditions, routes } = usage;
 	const { terms } = conditions;
 	// A cancelled replacement leaves the old session alive.
@@ -161,8 +158,8 @@ function restarts(callback: Node, starter: Fn | undefined): boolean {
 	);
 }
 
-function inTimers(usage: Usage): Match[] {
-	const shutdown = new Shutdown(usage);
+function inTimers(usage: Usage): Worded[] {
+	const shutdown = Shutdown.of(usage);
 	return ["setInterval", "setTimeout"].flatMap((symbol) =>
 		shutdown.globalCalls(symbol).flatMap((timer) => {
 			const [callback, delay] = timer.arguments;
@@ -186,9 +183,9 @@ function inTimers(usage: Usage): Match[] {
 }
 
 /** An async function that an event starts and nobody waits for. */
-function inDetachedWork(usage: Usage): Match[] {
+function inDetachedWork(usage: Usage): Worded[] {
 	const { flow, callers } = usage;
-	const shutdown = new Shutdown(usage);
+	const shutdown = Shutdown.of(usage);
 	const isStartedByEvent = (call: Node): boolean =>
 		callers.triggersOf(call).some(({ handover, isDeferred }) => !isDeferred && handover && callers.eventOf(handover));
 	return [...flow.callers.keys()].flatMap((fn) => {
