@@ -2,7 +2,6 @@
 import type { Rule } from "../../analysis/usage.ts";
 import { BUILT_IN_RULES } from "./built-ins.ts";
 import { CALLBACK_RULES } from "./callbacks.ts";
-import { DETACHED_RULES } from "./detached.ts";
 import { INTERFACE_RULES } from "./interface.ts";
 import { MISUSE_RULES } from "./misuse.ts";
 import { PI_FILE_RULES } from "./pi-files.ts";
@@ -10,6 +9,7 @@ import { PROVIDER_RULES } from "./providers.ts";
 import { SESSION_RULES } from "./sessions.ts";
 import { STALE_CONTEXT_RULES } from "./stale-context.ts";
 import { TOOL_RULES } from "./tools.ts";
+import { UNBOUND_RULES } from "./unbound.ts";
 
 export const RULES: Rule[] = [
 	...TOOL_RULES,
@@ -19,7 +19,7 @@ export const RULES: Rule[] = [
 	...INTERFACE_RULES,
 	...BUILT_IN_RULES,
 	...CALLBACK_RULES,
-	...DETACHED_RULES,
+	...UNBOUND_RULES,
 	...MISUSE_RULES,
 	...PI_FILE_RULES,
 ];

@@ -1,5 +1,7 @@
 // What an extension does to end its background work when its session ends.
+import { Fuel } from "../../analysis/flow/graph.ts";
 import { descendants, type Node } from "../../analysis/syntax/file.ts";
+import { importedAs } from "../../analysis/syntax/imports.ts";
 import {
 	type CallNode,
 	callOf,
@@ -42,8 +44,13 @@ export class Shutdown {
 	}
 
 	globalCalls(name: string): CallNode[] {
-		const mentions = this.usage.flow.program.files.flatMap(({ variables }) => variables.get(name) ?? []);
-		return mentions.flatMap((node) => (!bindingOf(node) && callOf(node)) || []);
+		const mentions = this.usage.flow.program.files.flatMap(({ variables, members }): Node[] => [
+			...(variables.get(name) ?? []),
+			...(members.get(name) ?? []),
+		]);
+		const isOfNode = (node: Node): boolean =>
+			globalName(node) === name || /^(node:)?timers$/.test(importedAs(node)?.[0] ?? "");
+		return mentions.flatMap((node) => (isOfNode(node) && callOf(node)) || []);
 	}
 
 	/** Whether something clears the timer in time. Clearing the previous one does not help: each session loads the extension anew. */
@@ -73,6 +80,17 @@ export class Shutdown {
 		// A timer that is handed to a library or a list may be cleared by whatever the handler calls.
 		const isOutOfSight = parent?.type !== "ExpressionStatement" && this.code.some((node) => this.isUnknownMethod(node));
 		return clears.some(isInTime) || isOutOfSight;
+	}
+
+	/** Whether the handler calls nothing that could close a socket or remove a listener. */
+	get closesNothing(): boolean {
+		const { flow } = this.usage;
+		const isOutOfSight = (node: Node): boolean =>
+			isCall(node) &&
+			!methodOf(node) &&
+			!globalName(node.callee) &&
+			flow.functionsOf(node.callee, Fuel.Data).length === 0;
+		return !this.code.some((node) => this.isUnknownMethod(node) || isOutOfSight(node));
 	}
 
 	/** Whether the handler changes something that these functions look at. */

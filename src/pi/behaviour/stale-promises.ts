@@ -1,0 +1,97 @@
+// Work that an event starts and nobody waits for, and that uses `pi` or `ctx` once it has paused.
+import { descendants, type Node } from "../../analysis/syntax/file.ts";
+import {
+	type CallNode,
+	callOf,
+	callTaking,
+	enclosingFunction,
+	type Fn,
+	isAwaited,
+	isCall,
+	isFunction,
+	keyOf,
+	textOf,
+	unwrap,
+	wrapped,
+} from "../../analysis/syntax/nodes.ts";
+import { bindingOf, globalName } from "../../analysis/syntax/scopes.ts";
+import type { Usage, Worded } from "../../analysis/usage.ts";
+import { firstUseIn, type HandleUse } from "./handle-uses.ts";
+import { Shutdown } from "./shutdown.ts";
+
+export function inDetachedWork(usage: Usage): Worded[] {
+	const { callers } = usage;
+	const isStartedByEvent = (start: Node): boolean =>
+		callers.triggersOf(start).some(({ handover, isDeferred }) => !isDeferred && handover && callers.eventOf(handover));
+	return [...afterAwaits(usage), ...inLastCallbacks(usage)]
+		.filter(({ starts, way }) => starts.some(isStartedByEvent) && !Shutdown.of(usage).disarms(way))
+		.map(({ use }) => ({
+			node: use,
+			message: `${textOf(use)} is used after an await, in work that nothing waits for. If the session ends meanwhile, that throws outside any handler and crashes pi.`,
+		}));
+}
+
+type Started = HandleUse & { starts: Node[] };
+
+function afterAwaits(usage: Usage): Started[] {
+	const { flow, meetings } = usage;
+	const near = meetings.accesses.flatMap(({ node }) => enclosingFunction(node) ?? []);
+	return [...new Set([...flow.callers.keys(), ...near])].flatMap((fn) => {
+		const starts = fn.async ? detachedStartsOf(usage, fn) : [];
+		const pause =
+			starts.length > 0 ? descendants(fn, (node) => !isFunction(node)).find((node) => isPause(usage, node)) : undefined;
+		const found = pause && firstUseIn(usage, fn, 1, pause.end);
+		return found ? [{ ...found, starts }] : [];
+	});
+}
+
+/** A dialog never returns once its session has ended. */
+function isPause({ meetings }: Usage, node: Node): boolean {
+	return (
+		node.type === "AwaitExpression" &&
+		!meetings.callsOf(/^ExtensionUIContext\./).some((call) => call.node === unwrap(node))
+	);
+}
+
+/** The calls whose promise is dropped, and the timers that run it. */
+function detachedStartsOf({ callers }: Usage, fn: Fn): Node[] {
+	const { parent } = wrapped(fn);
+	const name =
+		fn.type === "FunctionDeclaration" ? fn.id : parent?.type === "VariableDeclarator" ? parent.id : undefined;
+	const mentions: Node[] = bindingOf(name)?.references ?? [fn];
+	const calls = [
+		...callers.knownCallsOf(fn).map(({ node }) => node),
+		...mentions.flatMap((node) => callOf(node) ?? []),
+	];
+	const timerOf = (callback: Node | undefined): CallNode[] => {
+		const call = callback && callTaking(callback);
+		return call && ["setTimeout", "setImmediate"].includes(globalName(call.callee) ?? "") ? [call] : [];
+	};
+	const started = calls.filter(isCall).flatMap((call) => {
+		const outer = enclosingFunction(call);
+		return isDropped(call) ? [call, ...timerOf(outer)] : outer?.body === call ? timerOf(outer) : [];
+	});
+	return [...started, ...mentions.flatMap(timerOf)];
+}
+
+function isDropped(call: Node): boolean {
+	const { parent } = wrapped(call);
+	if (isAwaited(call) || !parent) return false;
+	if (parent.type === "MemberExpression") return keyOf(parent) === "finally" && isDropped(callOf(parent) ?? parent);
+	return parent.type === "ExpressionStatement" || (parent.type === "UnaryExpression" && parent.operator === "void");
+}
+
+/** Nothing catches what the last `then`, `catch` or `finally` of a chain throws. */
+function inLastCallbacks(usage: Usage): Started[] {
+	const links = usage.flow.program.files.flatMap(({ members }) =>
+		["then", "catch", "finally"].flatMap((name) => members.get(name) ?? []),
+	);
+	return links.flatMap((link) => {
+		const call = callOf(link);
+		const callbacks = call && isDropped(call) ? call.arguments.filter(isFunction) : [];
+		return callbacks.flatMap((callback) => {
+			const found = firstUseIn(usage, callback, 1);
+			return found ? [{ ...found, starts: [link] }] : [];
+		});
+	});
+}
