@@ -5,6 +5,7 @@ import { EVENTS, MODULES } from "../model/surface.ts";
 import { groupBy } from "../util/lists.ts";
 import type { KnownTypes } from "./flow/known.ts";
 import { absenceOf, describeAccess } from "./summary/accesses.ts";
+import { describeComparisons } from "./summary/comparisons.ts";
 import { describeDependencies } from "./summary/dependencies.ts";
 import { describeImports } from "./summary/imports.ts";
 import { lostTests } from "./summary/lost-tests.ts";
@@ -46,6 +47,7 @@ export class Analysis {
 			accesses: meetings.accesses.map((access) => describeAccess(sites, access)),
 			calls: meetings.calls.map((call) => describeCall(flow, sites, call)),
 			handovers: meetings.handovers.flatMap((handover) => describeHandover(flow, sites, handover)),
+			comparisons: describeComparisons(usage, sites),
 			subscriptions: this.subscriptions.all.map(({ event, literal, call }) => ({
 				site: sites.of(literal),
 				call: sites.of(call.node),

@@ -1,5 +1,5 @@
 // What an extension passes to pi, as a summary holds it.
-import type { PathId, SiteId } from "./summary-ids.ts";
+import type { AccessId, PathId, SiteId } from "./summary-ids.ts";
 
 /** One thing that an expression can be, as far as it is written out nearby. */
 export interface Shape {
@@ -50,4 +50,12 @@ export interface Handover {
 	isOpen?: true;
 	/** What a function returns. Running off its end counts as `undefined`. */
 	results: Argument[];
+}
+
+/** A string that something read from pi is compared with, by `===` or in a `switch`. */
+export interface Comparison {
+	access: AccessId;
+	/** Of the string. */
+	site: SiteId;
+	value: string;
 }

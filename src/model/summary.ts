@@ -2,7 +2,7 @@
 import type { Code } from "./codes/index.ts";
 import type { SourceFacts } from "./extension.ts";
 import type { Severity } from "./finding.ts";
-import type { Call, Handover } from "./shapes.ts";
+import type { Call, Comparison, Handover } from "./shapes.ts";
 import type { AccessId, PathId, RouteId, SiteId, TermId } from "./summary-ids.ts";
 
 export interface Summary extends Pick<SourceFacts, "files" | "registrations" | "blocksTools"> {
@@ -13,6 +13,7 @@ export interface Summary extends Pick<SourceFacts, "files" | "registrations" | "
 	accesses: Access[];
 	calls: Call[];
 	handovers: Handover[];
+	comparisons: Comparison[];
 	subscriptions: Subscription[];
 	imports: Import[];
 	dependencies: Dependency[];
