@@ -47,6 +47,7 @@ const DRAWING: Row[] = [
 	[/^AutocompleteItem (value|label)$/, NEEDED, "crashes"],
 	[/^ExtensionUIContext\.(setStatus \(1\)|setWidget\(1\) \[\])$/, KIND, "crashes"],
 	[/^ExtensionUIContext\.(setWidget \(1\)|(setFooter|setHeader|custom) \(0\))$/, KIND, "throws"],
+	[/^ExtensionUIContext\.setWidget \(0\)$/, KIND, "ignores"],
 	[/^ExtensionUIContext\.select \(1\)$/, ["missing"], "throws"],
 	[/^ExtensionUIContext\.(select \(1\)|(notify|select|confirm|input) \(0\))$/, KIND, "garbles"],
 ];
@@ -55,6 +56,7 @@ const SESSIONS: Row[] = [
 	[/^Provider\w*ModelConfig input$/, ["missing"], "throws"],
 	[/^ExtensionAPI\.register(Command|Shortcut)( \(1\)|\(1\) handler)$/, NEEDED, "throws"],
 	[/^ExtensionAPI\.(sendMessage|setModel) \(0\)$/, KIND, "ignores"],
+	[/^ModelRegistry\.find \(1\)$/, ["missing"], "ignores"],
 	[/^ExtensionAPI\.sendMessage\(0\) content$/, ["missing"], "ignores"],
 	[/^ExtensionAPI\.sendUserMessage \(0\)$/, KIND, "throws"],
 	[/^(event:(before_agent_start|context) \(\)|BeforeAgentStartEventResult message)$/, KIND, "ignores"],

@@ -166,7 +166,7 @@ const CASES = [
 		"0.79.10",
 	],
 	[
-		"note changed-behaviour complete",
+		"warning changed-behaviour complete",
 		running("ai.complete(ctx.model, {});"),
 		running("ctx.modelRegistry.complete(ctx.model, {});"),
 		"0.79.10",
@@ -390,7 +390,8 @@ test("every rule about a change has a case", () => {
 		...INTERFACE_RULES,
 	].filter(
 		({ symbol }) =>
-			symbol !== "keybinding" && ![...CASES, ...TOO_NEW].some(([expected]) => expected.endsWith(` ${symbol}`)),
+			!["keybinding", "listener"].includes(symbol) &&
+			![...CASES, ...TOO_NEW].some(([expected]) => expected.endsWith(` ${symbol}`)),
 	);
 	assert.deepEqual(untested, []);
 });

@@ -151,7 +151,7 @@ const CASES = [
 		"warning message-while-busy sendUserMessage",
 		(body) => on("agent_end", body),
 		'pi.sendUserMessage("a")',
-		'setTimeout(() => pi.sendUserMessage("a"))',
+		'if (ctx.hasUI) setTimeout(() => pi.sendUserMessage("a"))',
 	],
 	[
 		"warning message-while-busy sendUserMessage",

@@ -26,7 +26,7 @@ import {
 	unwrap,
 	wrapped,
 } from "../syntax/nodes.ts";
-import { bindingOf, globalName, resolved } from "../syntax/scopes.ts";
+import { type Binding, bindingOf, globalName, resolved } from "../syntax/scopes.ts";
 import type { Sites } from "./sites.ts";
 import { isGrowingText, isText } from "./texts.ts";
 
@@ -106,6 +106,7 @@ export class ShapeReader {
 
 	private readVariable(node: Node, types: string[]): Shape[] {
 		const binding = bindingOf(node);
+		if (binding && isIndex(binding)) return [{ kind: "number" }];
 		if (!binding?.constant)
 			return [binding && isGrowingText(this.flow, binding) ? { kind: "string" } : this.ofPi(node)];
 		const isObject = unwrap(binding.constant).type === "ObjectExpression";
@@ -130,12 +131,18 @@ export class ShapeReader {
 		const [first] = call.arguments;
 		const mapper = method === "map" && first ? resolved(first) : undefined;
 		if (isFunction(mapper) && !mapper.async) return [this.listOf(returnsOf(mapper), types)];
+		// A promise counts as what it resolves to.
+		if (first && globalName(call.callee) === "Promise.resolve") return this.readAt(first, types);
+		if (method === "then" && isFunction(first)) return returnsOf(first).flatMap((result) => this.readAt(result, types));
+		if (globalName(call.callee) === "Number") return [{ kind: "number" }];
 		if (GIVE_A_STRING.includes(method) || ["String", "JSON.stringify"].includes(globalName(call.callee) ?? ""))
 			return [{ kind: "string" }];
 		if (method === "split" || globalName(call.callee) === "Object.keys")
 			return [{ kind: "list", elements: [{ kind: "string" }] }];
 		if (KEEP_THE_ELEMENTS.includes(method)) {
-			const [list, other] = this.read(headOf(unwrap(call.callee)) as Node, types);
+			const receiver = headOf(unwrap(call.callee)) as Node;
+			const [list, other] = this.read(receiver, types);
+			if (list?.source && !other) return [list];
 			return list?.kind === "list" && !other
 				? [{ kind: "list", elements: method === "filter" ? ofOneKind(list.elements ?? []) : list.elements }]
 				: [ofPi];
@@ -200,6 +207,11 @@ export class ShapeReader {
 
 export function isAccessor(entry: Node): boolean {
 	return "kind" in entry && (entry.kind === "get" || entry.kind === "set");
+}
+
+/** The second parameter of what `map` calls. */
+function isIndex({ scope, declarations: [name], writes }: Binding): boolean {
+	return isFunction(scope) && scope.params[1] === name && writes.length === 0 && methodOf(callTaking(scope)) === "map";
 }
 
 function isDefined({ kind }: Shape): boolean {

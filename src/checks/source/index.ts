@@ -15,7 +15,9 @@ import { missingEvent } from "./missing-event.ts";
 import { missingModel } from "./missing-model.ts";
 import { missingModule } from "./missing-module.ts";
 import { missingName } from "./missing-name.ts";
+import { mistakenField } from "./mistaken-field.ts";
 import { neededImports, unresolvedImports, usedApis } from "./needs.ts";
+import { neverMatches } from "./never-matches.ts";
 import type { Reading } from "./reading.ts";
 import { sourceNotAnalysed } from "./source-not-analysed.ts";
 import { unknownField } from "./unknown-field.ts";
@@ -26,6 +28,8 @@ export const SOURCE_CHECKS: SourceCheck[] = [
 	missingModule,
 	missingName,
 	unknownField,
+	mistakenField,
+	neverMatches,
 	missingEvent,
 	ignoredOption,
 	changedBehaviour,

@@ -2,12 +2,9 @@
 import { mayBeReplaced, shapesOf } from "../../analysis/summary/shapes.ts";
 import type { Node } from "../../analysis/syntax/file.ts";
 import {
-	alternativesOf,
 	callTaking,
 	enclosingFunction,
 	type Fn,
-	isFunction,
-	isNullish,
 	keyOf,
 	memberOn,
 	parametersOf,
@@ -17,10 +14,8 @@ import {
 import { bindingOf, globalName } from "../../analysis/syntax/scopes.ts";
 import type { Rule, Usage, Worded } from "../../analysis/usage.ts";
 import type { Shape } from "../../model/shapes.ts";
-import { own, RESULT } from "../../model/surface.ts";
-import { unique } from "../../util/lists.ts";
-import { someOf } from "../../util/text.ts";
-import { callbacks } from "./matchers.ts";
+import { own } from "../../model/surface.ts";
+import { at, callbacks } from "./matchers.ts";
 
 const SIGNATURES: Record<string, [name: string, parameters: string]> = {
 	"ToolDefinition.execute": ["execute", "(toolCallId, params, signal, onUpdate, ctx)"],
@@ -39,10 +34,17 @@ export const CALLBACK_RULES: Rule[] = [
 			),
 	},
 	{
-		code: "wrong-result",
-		symbol: "on",
-		severity: "warning",
-		match: unreadAnswers,
+		code: "wrong-argument",
+		symbol: "registerShortcut",
+		severity: "error",
+		throws: true,
+		message: "A shortcut's handler gets the context as its only argument, so reading from a second one throws.",
+		advice: "Take ctx first.",
+		match: (usage) =>
+			callbacks("ExtensionAPI.registerShortcut(1).handler")(usage).flatMap(({ node }) => {
+				const isOnlyShortcut = usage.flow.handovers.get(node)?.length === 1 && !usage.flow.callers.has(node as Fn);
+				return at(isOnlyShortcut ? readsFrom(parametersOf(node as Fn)[1]).slice(0, 1) : []);
+			}),
 	},
 	{
 		version: "0.99.0",
@@ -79,33 +81,6 @@ export const CALLBACK_RULES: Rule[] = [
 	},
 ];
 
-/** A handler whose every answer is made of keys that pi has never read, such as `{ blocked: true }`. */
-function unreadAnswers({ flow, meetings, callers }: Usage): Worded<"message" | "advice">[] {
-	const { known } = flow.pi;
-	return meetings.handedAs(/^event:\w+$/).flatMap((handover) => {
-		const { node: fn } = handover.value;
-		const keys = known.namesOn(known.typesOf(handover.as.types, RESULT));
-		if (!isFunction(fn) || keys.length === 0 || flow.handovers.get(fn)?.length !== 1) return [];
-		const answers = returnsOf(fn)
-			.flatMap(alternativesOf)
-			.filter((answer) => !isNullish(answer));
-		const written = answers.map((answer) =>
-			answer.type === "ObjectExpression" ? answer.properties.map(keyOf) : [undefined],
-		);
-		const node = answers[written.findIndex(({ length }) => length > 0)];
-		if (!node || written.flat().some((key) => key === undefined || keys.includes(key))) return [];
-		const symbol = callers.eventOf(handover);
-		return [
-			{
-				node,
-				symbol,
-				message: `pi does not read ${someOf(unique(written.flat() as string[]))} from the result of a ${symbol} handler, so this answer has no effect.`,
-				advice: `Answer with ${someOf(keys, 4)}.`,
-			},
-		];
-	});
-}
-
 function resultsOf({ flow }: Usage, fn: Node, type: string): [Node, Shape][] {
 	return returnsOf(fn as Fn).flatMap((result) =>
 		shapesOf(flow, result, [type]).map((shape): [Node, Shape] => [result, shape]),
@@ -115,16 +90,19 @@ function resultsOf({ flow }: Usage, fn: Node, type: string): [Node, Shape][] {
 /** The first argument of both is a string, and a tool's third is a signal. */
 function misreadArguments({ flow }: Usage, fn: Fn, type: string): Worded[] {
 	if (mayBeReplaced(flow, fn)) return [];
-	const [first, second, third] = parametersOf(fn);
-	// A tool that takes one argument alone may hand it to a helper as its input.
-	const inHelpers =
-		first && !second && type.endsWith("execute")
-			? flow.placesReachedFrom(first).flatMap((place) => memberOn(place) ?? [])
-			: [];
+	const [first, second, third, fourth] = parametersOf(fn);
+	const readsIn = (parameter: Node): Node[] =>
+		flow.placesReachedFrom(parameter).flatMap((place) => memberOn(place) ?? []);
 	const isOfContext = (read: Node): boolean => flow.pi.known.has(["ExtensionContext"], keyOf(read) ?? "");
 	const isOfNoString = (read: Node): boolean =>
 		keyOf(read) !== undefined && !((keyOf(read) as string) in String.prototype) && !/^\d+$/.test(keyOf(read) as string);
-	const [node] = [...[...readsFrom(first), ...inHelpers].filter(isOfNoString), ...readsFrom(third).filter(isOfContext)];
+	// A callback that leaves out the real input or context may hand the wrong one to a helper.
+	const isTool = type.endsWith("execute");
+	const inHelpers = [
+		...(first && !second ? readsIn(first).filter(isTool ? isOfNoString : isOfContext) : []),
+		...(third && !fourth ? readsIn(third).filter(isOfContext) : []),
+	];
+	const [node] = [...readsFrom(first).filter(isOfNoString), ...readsFrom(third).filter(isOfContext), ...inHelpers];
 	const [symbol, parameters] = SIGNATURES[type] ?? [];
 	return node
 		? [

@@ -1,13 +1,16 @@
 // Every rule about how pi behaves. Each is matched once, when a summary is made, and judged for each release.
 import type { Rule } from "../../analysis/usage.ts";
+import { ANSWER_RULES } from "./answers.ts";
 import { BUILT_IN_RULES } from "./built-ins.ts";
 import { CALLBACK_RULES } from "./callbacks.ts";
+import { COMMAND_RULES } from "./commands.ts";
 import { INTERFACE_RULES } from "./interface.ts";
 import { MISUSE_RULES } from "./misuse.ts";
 import { PI_FILE_RULES } from "./pi-files.ts";
 import { PROVIDER_RULES } from "./providers.ts";
 import { SESSION_RULES } from "./sessions.ts";
 import { STALE_CONTEXT_RULES } from "./stale-context.ts";
+import { TOOL_INPUT_RULES } from "./tool-inputs.ts";
 import { TOOL_RULES } from "./tools.ts";
 import { UNBOUND_RULES } from "./unbound.ts";
 
@@ -22,4 +25,7 @@ export const RULES: Rule[] = [
 	...UNBOUND_RULES,
 	...MISUSE_RULES,
 	...PI_FILE_RULES,
+	...TOOL_INPUT_RULES,
+	...COMMAND_RULES,
+	...ANSWER_RULES,
 ];

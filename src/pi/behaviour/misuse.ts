@@ -5,9 +5,11 @@ import { piValuesIn } from "../../analysis/flow/pi-values.ts";
 import { entriesOf, entryOf } from "../../analysis/flow/wiring/objects.ts";
 import { shapesOf } from "../../analysis/summary/shapes.ts";
 import { fileOf, type Node, within } from "../../analysis/syntax/file.ts";
+import { importedAs } from "../../analysis/syntax/imports.ts";
 import {
 	callOf,
 	callTaking,
+	closest,
 	contains,
 	enclosingFunction,
 	headOf,
@@ -15,6 +17,7 @@ import {
 	isFunction,
 	keyOf,
 	parametersOf,
+	returnsOf,
 	stringValue,
 } from "../../analysis/syntax/nodes.ts";
 import { globalName, resolved } from "../../analysis/syntax/scopes.ts";
@@ -33,7 +36,7 @@ export const MISUSE_RULES: Rule[] = [
 		symbol: "sendUserMessage",
 		severity: "warning",
 		message:
-			"The agent is still busy when this runs, so pi refuses a sendUserMessage without deliverAs, and the message is lost.",
+			"The agent can be busy when this runs. pi then refuses a sendUserMessage without deliverAs, and the message is lost.",
 		advice: 'Pass { deliverAs: "followUp" }. It also works when the agent is idle.',
 		snippet: ["pi.sendUserMessage(text);", 'pi.sendUserMessage(text, { deliverAs: "followUp" });'],
 		match: sentWhileBusy,
@@ -57,7 +60,7 @@ export const MISUSE_RULES: Rule[] = [
 		match: throwsIfAbsent(
 			where(
 				screens,
-				({ node }, usage) => isAwaited(node) && !usage.ifAbsent(node).some(({ effect }) => effect === "tested"),
+				({ node }, usage) => isWaitedFor(node) && !usage.ifAbsent(node).some(({ effect }) => effect === "tested"),
 			),
 		),
 	},
@@ -77,12 +80,7 @@ export const MISUSE_RULES: Rule[] = [
 		message:
 			"ctx.ui.setStatus takes a key and then the text. Given the text alone, it clears a status of that name and shows nothing.",
 		advice: "Put a key before the text.",
-		match: ({ meetings }) =>
-			at(
-				meetings
-					.callsOf("ExtensionUIContext.setStatus")
-					.map(({ node, args: [only, more] }) => (only && !more && isProse(only) ? node : undefined)),
-			),
+		match: statusWithoutKey,
 	},
 	{
 		code: "lost-write",
@@ -107,6 +105,24 @@ export const MISUSE_RULES: Rule[] = [
 	},
 ];
 
+/** A key alone clears a status, which only makes sense where something sets one. */
+function statusWithoutKey({ meetings }: Usage): Match[] {
+	const all = meetings.callsOf("ExtensionUIContext.setStatus");
+	const bare = all.filter(({ args: [only, more] }) => only && !more && only.type !== "SpreadElement");
+	return bare
+		.filter(
+			({ args: [only] }) =>
+				isProse(only as Node) || (bare.length === all.length && !stringValue(resolved(only as Node))),
+		)
+		.map(({ node }) => ({ node }));
+}
+
+/** Here, or by whoever gets it as a function's result. */
+function isWaitedFor(call: Node): boolean {
+	const fn = enclosingFunction(call);
+	return isAwaited(call) || (!!fn && returnsOf(fn).includes(call));
+}
+
 function isProse(node: Node): boolean {
 	const value = resolved(node);
 	const parts =
@@ -127,6 +143,13 @@ function resolvesOnlyInside({ flow }: Usage, screen: Node): boolean {
 	});
 }
 
+function isRecurring(callback: Node): boolean {
+	const callee = isFunction(callback) ? callTaking(callback)?.callee : undefined;
+	return (
+		!!callee && ["setInterval", "watch", "watchFile"].includes(importedAs(callee)?.[1] ?? globalName(callee) ?? "")
+	);
+}
+
 function sentWhileBusy(usage: Usage): Match[] {
 	const { flow, meetings, callers } = usage;
 	const lacksDelivery = (options: Node): boolean =>
@@ -135,12 +158,18 @@ function sentWhileBusy(usage: Usage): Match[] {
 		);
 	const isBusy = ({ handover, isDeferred }: Trigger): boolean =>
 		!!handover && !isDeferred && isOfType(handover.as, WHILE_BUSY);
+	// A timer or a watcher that lives as long as the session can fire at any time.
+	const tracksRuns =
+		["isIdle", "hasPendingMessages"].some((name) => meetings.named(name).length > 0) ||
+		meetings.handedAs(/^event:(agent|turn)_/).length > 0;
+	const mayBeBusy = (node: Node): boolean => !tracksRuns && !!closest(node, isRecurring);
 	const asksIfIdle = (scope?: Node): boolean =>
 		!!scope && meetings.accessesIn(scope).some(({ name }) => name === "isIdle");
 	return meetings.callsOf("ExtensionAPI.sendUserMessage").flatMap(({ node, args: [text, options] }) => {
 		if (text?.type === "SpreadElement" || (options && !lacksDelivery(options)) || asksIfIdle(enclosingFunction(node)))
 			return [];
-		return callers.triggersOf(node).some((trigger) => isBusy(trigger) && !asksIfIdle(trigger.handover?.value.node))
+		return mayBeBusy(node) ||
+			callers.triggersOf(node).some((trigger) => isBusy(trigger) && !asksIfIdle(trigger.handover?.value.node))
 			? [{ node }]
 			: [];
 	});

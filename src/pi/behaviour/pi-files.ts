@@ -2,7 +2,7 @@
 import { piValuesIn } from "../../analysis/flow/pi-values.ts";
 import { descendants, type Node, type SourceFile } from "../../analysis/syntax/file.ts";
 import { importedAs } from "../../analysis/syntax/imports.ts";
-import { callOf, closest, isCall, keyOf, stringValue, unwrap } from "../../analysis/syntax/nodes.ts";
+import { callOf, closest, headOf, isCall, keyOf, stringValue, unwrap } from "../../analysis/syntax/nodes.ts";
 import { bindingOf, globalName, resolved } from "../../analysis/syntax/scopes.ts";
 import type { Match, Matcher, Rule, Usage } from "../../analysis/usage.ts";
 import { isPiSpecifier } from "../../model/surface.ts";
@@ -106,7 +106,20 @@ function resolvesPi(call: Node): boolean {
 	const [specifier, options] = isCall(call) ? call.arguments : [];
 	const name = specifier && !options ? (stringValue(resolved(specifier)) ?? "") : "";
 	const resolver = isCall(call) ? globalName(call.callee) : undefined;
-	return isPiSpecifier(name) && (resolver === "import.meta.resolve" || resolver === "require.resolve");
+	return (
+		isPiSpecifier(name) && (resolver === "import.meta.resolve" || resolver === "require.resolve" || isOwnRequire(call))
+	);
+}
+
+/** `createRequire(import.meta.url).resolve`, which looks beside the extension. */
+function isOwnRequire(call: Node): boolean {
+	const receiver = headOf(unwrap(headOf(call) ?? call));
+	const made = receiver && resolved(receiver);
+	return (
+		isCall(made) &&
+		importedAs(made.callee)?.[1] === "createRequire" &&
+		globalName(made.arguments[0]) === "import.meta.url"
+	);
 }
 
 function fixedAgentFolders(file: SourceFile): Node[] {

@@ -30,6 +30,8 @@ import {
 
 const PROVIDER = /^ProviderConfig(Input)?$/;
 
+const TO_A_PROVIDER = ["complete", "stream", "streamSimple", "getProvider", "getRegisteredProviderConfig", "runtime"];
+
 const apiKeys = option(PROVIDER, "apiKey");
 const headerValues: Matcher = (usage) =>
 	at(
@@ -91,12 +93,10 @@ export const PROVIDER_RULES: Rule[] = [
 	{
 		version: "0.80.8",
 		symbol: "complete",
-		severity: "note",
+		severity: "warning",
 		message: "pi-ai's own complete() and stream() throw for a model whose API an extension supplies.",
 		advice: "Use ctx.modelRegistry.complete() where this pi has it.",
-		match: where(argument(/^(complete|stream)(Simple)?$/, 0), ({ node }, { flow }) =>
-			piValuesIn(flow.slot(node)).some(({ path }) => flow.pi.paths[path]?.step === "model"),
-		),
+		match: globalRequests,
 	},
 	{
 		version: "0.80.8",
@@ -141,6 +141,28 @@ export const PROVIDER_RULES: Rule[] = [
 		),
 	},
 ];
+
+/** Requests for a model of the user's choice, in code that has no way to the providers of other extensions. */
+function globalRequests(usage: Usage): Match[] {
+	const { flow, meetings } = usage;
+	const looksUp = (): boolean =>
+		meetings
+			.callsOf("ModelRegistry.find")
+			.some(({ args: [provider] }) => provider && flow.stringsOf(provider).length === 0);
+	const isUsersModel = ({ node }: Match): boolean =>
+		piValuesIn(flow.slot(node)).some(({ path }) => {
+			const { step, from = -1 } = flow.pi.paths[path] ?? {};
+			return step === "model" || (flow.pi.paths[from]?.step === "find" && looksUp());
+		});
+	// Without a stream function of its own, the loop uses pi-ai's.
+	const loops = meetings.callsOf("agentLoop").filter(({ args }) => args.length > 2 && args.length < 5);
+	const requests = [
+		...argument(/^(complete|stream)(Simple)?$/, 0)(usage).filter(isUsersModel),
+		...(meetings.named("model").length > 0 ? at(loops.map(({ node }) => node)) : []),
+	];
+	const asksRegistry = TO_A_PROVIDER.some((name) => meetings.accessesOf("ModelRegistry", name).length > 0);
+	return asksRegistry ? requests.map((match) => ({ ...match, severity: "note" })) : requests;
+}
 
 /** In `process.env.KEY || "KEY"` the name is used only where the variable is not set, so `$KEY` would do no better. */
 function isLastResort({ node }: Match, { flow }: Usage): boolean {

@@ -1,0 +1,228 @@
+// Faults of the kinds that people report: each beside a near miss that stays quiet.
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { extension } from "../support/sandbox.ts";
+import { AI, CORE, command, faultsIn } from "../support/source.ts";
+
+const IMPORTS = `import * as ai from "${AI}"; import * as core from "${CORE}"; import { watch } from "node:fs"; import { createRequire } from "node:module";`;
+
+const inCommand = (body) => command(body, IMPORTS);
+const inFactory = (body) => extension(body, IMPORTS);
+const on =
+	(event, rest = "") =>
+	(body) =>
+		inFactory(`pi.on("${event}", async (event, ctx) => { ${body} }); ${rest}`);
+const starting = on("session_start");
+const tool = (execute) =>
+	inFactory(`const cwdOf = (ctx) => ctx.cwd; pi.registerTool({ name: "t", parameters: {}, execute: ${execute} });`);
+const flagged = (body) => inFactory(`pi.registerFlag("x", { type: "boolean" }); ${body}`);
+
+/** What is expected, how the source is made, the faulty part, its near miss, and the pi if not the newest. */
+const CASES = [
+	[
+		"warning stale-context await",
+		starting,
+		'fetch(url).then(() => ctx.ui.notify("a"))',
+		'fetch(url).then(() => ctx.ui.notify("a")).catch(() => {})',
+	],
+	[
+		"warning stale-context await",
+		starting,
+		"void (async () => { await fetch(url); ctx.cwd; })()",
+		"await (async () => { await fetch(url); ctx.cwd; })()",
+	],
+	[
+		"warning stale-context await",
+		(pause) => starting(`const show = () => ctx.cwd; setTimeout(async () => { ctx.cwd; await ${pause}; show(); })`),
+		"fetch(url)",
+		'ctx.ui.input("a")',
+	],
+	[
+		"warning stale-context setTimeout",
+		on("agent_end"),
+		"setTimeout(() => ctx.isIdle(), 0)",
+		"if (ctx.hasUI) setTimeout(() => ctx.isIdle(), 0)",
+	],
+	[
+		"warning stale-context setTimeout",
+		on("turn_end"),
+		"globalThis.setTimeout(() => ctx.cwd, 3 * 1000)",
+		"globalThis.setTimeout(() => ctx.cwd, 3 * 10)",
+	],
+	[
+		"warning stale-context listener",
+		(end) =>
+			inFactory(
+				`let watcher; pi.on("session_start", (_, ctx) => { watcher = watch("a", () => ctx.cwd); }); pi.on("session_shutdown", () => { ${end} });`,
+			),
+		'console.log("bye")',
+		"watcher.close()",
+	],
+	[
+		"warning message-while-busy sendUserMessage",
+		(options) =>
+			on(
+				"session_start",
+				'pi.on("session_shutdown", () => watcher.close());',
+			)(`watch("a", () => pi.sendUserMessage("a", ${options}))`),
+		"{}",
+		'{ deliverAs: "steer" }',
+	],
+	[
+		"warning command-as-text sendUserMessage",
+		inCommand,
+		'pi.sendUserMessage("/review " + args)',
+		'pi.sendUserMessage("/review", { expandPromptTemplates: true }); pi.sendUserMessage("/etc/hosts")',
+	],
+	[
+		"warning wrong-argument registerCommand",
+		(name) => inFactory(`pi.registerCommand("${name}", { handler() {} })`),
+		"/go",
+		"go",
+	],
+	["warning wrong-result handler", inCommand, 'return "three jars"', 'return ctx.ui.notify("three jars")'],
+	["error wrong-argument exec", inCommand, 'pi.exec("git status", [])', 'pi.exec("/my tools/git", ["status"])'],
+	[
+		"warning unread-flag getFlag",
+		flagged,
+		'const x = pi.getFlag("x")',
+		'let x = pi.getFlag("x"); pi.on("session_start", () => { x = pi.getFlag("x"); })',
+	],
+	[
+		"warning unread-flag getFlag",
+		(read) => flagged(`pi.on("session_start", () => { use(${read}); })`),
+		'pi.getFlag("--x")',
+		'pi.getFlag("x") ?? pi.getFlag("old")',
+	],
+	[
+		"warning unread-flag registerFlag",
+		(name) => inFactory(`pi.registerFlag("${name}", { type: "boolean" })`),
+		"--x",
+		"x",
+	],
+	["warning wrong-result action", on("input"), 'return { text: "a" }', 'return { action: "transform", text: "a" }'],
+	[
+		"error wrong-result payload",
+		on("before_provider_request"),
+		"return { payload: event.payload }",
+		"return { ...event.payload, store: false }",
+	],
+	["warning wrong-result session_start", starting, 'return { systemPrompt: "a" }', "return { loaded: true }"],
+	[
+		"error wrong-result context",
+		on("context"),
+		"return event.messages.slice(1)",
+		"return { messages: event.messages.slice(1) }",
+	],
+	[
+		"warning never-matches Bash",
+		on("tool_call"),
+		'if (event.toolName === "Bash") stop()',
+		'if (event.toolName === "Bash" || event.toolName === "bash") stop()',
+	],
+	[
+		"warning never-matches tool",
+		on("message_end"),
+		'const { role } = event.message; if (role === "tool") count()',
+		'const { role } = event.message; if (role === "tool" || role === "toolResult" || role === "mine") count()',
+	],
+	[
+		"warning missing-member file_path",
+		(path) => on("tool_call")(`if (event.toolName === "write") check(${path})`),
+		"event.input.file_path",
+		"event.input.file_path ?? event.input.path",
+	],
+	[
+		"warning missing-member toolName",
+		on("tool_call"),
+		"count(event.input.toolName)",
+		'if (event.toolName === "proxy") count(event.input.toolName)',
+	],
+	[
+		"warning missing-member exitCode",
+		(code) => inCommand(`const result = await pi.exec("a", []); use(${code})`),
+		"result.exitCode",
+		"result.exitCode ?? result.code",
+	],
+	[
+		"warning missing-member role",
+		(role) => inCommand(`for (const entry of ctx.sessionManager.getBranch()) use(${role})`),
+		"entry.role",
+		"entry.role ?? entry.message?.role",
+	],
+	[
+		"warning wrong-argument setStatus",
+		inCommand,
+		"ctx.ui.setStatus(args)",
+		'ctx.ui.setStatus(args, "a"); ctx.ui.setStatus(args)',
+	],
+	[
+		"error wrong-argument find",
+		inCommand,
+		"ctx.modelRegistry.find(args)",
+		'ctx.modelRegistry.find(...args.split("/"))',
+	],
+	["error wrong-argument setWidget", inCommand, 'ctx.ui.setWidget(["a"])', 'ctx.ui.setWidget("k", ["a"])'],
+	[
+		"error wrong-argument registerShortcut",
+		(parameters) => inFactory(`pi.registerShortcut("f9", { handler: (${parameters}) => ctx.cwd })`),
+		"event, ctx",
+		"ctx",
+	],
+	[
+		"error wrong-argument execute",
+		(parameters) => tool(`(${parameters}) => ({ content: [{ type: "text", text: cwdOf(ctx) }] })`),
+		"id, input, ctx",
+		"id, input, signal, update, ctx",
+	],
+	[
+		"error wrong-result content",
+		(result) => tool(`() => fetch(url).then(() => Promise.resolve(${result}))`),
+		"{ result: 1 }",
+		"{ content: [] }",
+	],
+	[
+		"error wrong-result value",
+		(value) =>
+			inFactory(
+				`pi.registerCommand("c", { handler() {}, getArgumentCompletions: () => modes.map((label, index) => ({ label, value: ${value} })) })`,
+			),
+		"index",
+		"String(index)",
+	],
+	[
+		"warning needs-terminal custom",
+		(use) => inCommand(`const ask = () => ctx.ui.custom(screen); use((await ask())${use})`),
+		".value",
+		"?.value",
+	],
+	[
+		"warning pi-files resolve",
+		(from) => inCommand(`createRequire(${from}).resolve("${AI}")`),
+		"import.meta.url",
+		"process.argv[1]",
+	],
+	[
+		"warning changed-behaviour complete",
+		(model) => inCommand(`ai.complete(ctx.modelRegistry.find(${model}), context)`),
+		"config.provider, config.id",
+		'"mine", "small"',
+		"0.82.0",
+	],
+	[
+		"warning changed-behaviour complete",
+		(more) => inCommand(`core.agentLoop([], context, { ...config, model: ctx.model }, undefined${more})`),
+		"",
+		", stream",
+		"0.80.10",
+	],
+];
+
+for (const [expected, make, faulty, nearMiss, version] of CASES) {
+	test(`${expected}: ${faulty}`, async () => {
+		const faultsOf = async (part) =>
+			(await faultsIn(make(part), version)).filter((fault) => !fault.includes("deprecated-api"));
+		assert.deepEqual(await faultsOf(faulty), [expected]);
+		assert.deepEqual(await faultsOf(nearMiss), []);
+	});
+}
