@@ -63,7 +63,14 @@ export interface Failure {
 
 /** What is wrong with a registration that pi's loader accepted. */
 export interface Flaw {
-	kind: "no-parameters" | "no-execute" | "root-not-object" | "untyped-enum" | "pattern-properties" | "unknown-api";
+	kind:
+		| "no-parameters"
+		| "no-execute"
+		| "odd-name"
+		| "root-not-object"
+		| "untyped-enum"
+		| "pattern-properties"
+		| "unknown-api";
 	capability: string;
 	api?: string;
 }
