@@ -44,6 +44,7 @@ test("tools, schemas, providers, keys and open handles", async () => {
 			'const timer = setInterval(() => {}, 1000); pi.on("session_shutdown", () => clearInterval(timer));',
 		),
 		"o-brief.ts": extension("setTimeout(() => {}, 5000);"),
+		"q-name.ts": extension('pi.registerTool({ name: "q.run", parameters: { type: "object" }, execute() {} });'),
 		"p-fine.ts": extension("setInterval(() => {}, 1000).unref(); clearInterval(setInterval(() => {}, 1000));"),
 	});
 	assert.deepEqual(observed((await box.json(["."])).report), [
@@ -59,6 +60,7 @@ test("tools, schemas, providers, keys and open handles", async () => {
 		"m-watcher warning background-work",
 		"n-stopped note background-work",
 		"o-brief note background-work",
+		"q-name warning unportable-schema tool:q.run",
 	]);
 });
 

@@ -17,7 +17,8 @@ const rendering = (renderer) => tool(`execute: async () => ${OK}, renderResult: 
 const completing = (list) =>
 	inFactory(`pi.registerCommand("c", { handler() {}, getArgumentCompletions: (prefix) => ${list} });`);
 const on = (event, body) => inFactory(`pi.on("${event}", async (event, ctx) => { ${body} });`);
-const provider = (own, ofModel) => inFactory(`pi.registerProvider("p", { ${own} models: [{ id: "m", ${ofModel} }] });`);
+const provider = (own, ofModel) =>
+	inFactory(`pi.registerProvider("p", { ${own} models: [{ id: "m", cost, ${ofModel} }] });`);
 const patching = (source) => inCommand(`const { AgentSession } = ${source}; AgentSession.prototype.prompt = () => {};`);
 
 /** What is expected, how the source is made, the faulty part, its near miss, and the pi if not the newest. */

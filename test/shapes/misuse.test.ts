@@ -2,9 +2,9 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { extension } from "../support/sandbox.ts";
-import { AI, CORE, command, faultsIn } from "../support/source.ts";
+import { AI, CORE, command, factsOf, faultsIn } from "../support/source.ts";
 
-const IMPORTS = `import * as ai from "${AI}"; import * as core from "${CORE}"; import { watch } from "node:fs"; import { createRequire } from "node:module";`;
+const IMPORTS = `import * as ai from "${AI}"; import * as core from "${CORE}"; import { spawn } from "node:child_process"; import { watch } from "node:fs"; import { createRequire } from "node:module";`;
 
 const inCommand = (body) => command(body, IMPORTS);
 const inFactory = (body) => extension(body, IMPORTS);
@@ -216,6 +216,74 @@ const CASES = [
 		", stream",
 		"0.80.10",
 	],
+	[
+		"warning stale-context listener",
+		(end) =>
+			tool(
+				`async (id, input, signal, update, ctx) => { spawn("sh").stdout.on("data", () => setTimeout(() => ctx.cwd)); ${end}; return { content: [] }; }`,
+			),
+		"",
+		"await closed",
+	],
+	[
+		"warning stale-context await",
+		(rest) => on("turn_end")(`state.job = (async () => { await fetch(url); ctx.cwd; })(); ${rest}`),
+		"",
+		"await state.job",
+	],
+	["warning wrong-result handler", inCommand, "return { content: [] }", "return { count: 1 }"],
+	[
+		"warning drops-tools setActiveTools",
+		(list) => inCommand(`pi.setActiveTools(${list})`),
+		'["read", "bash", "edit", "write"]',
+		'["read", "bash"]',
+	],
+	[
+		"warning missing-member getActiveTools",
+		(owner) => starting(`if (typeof ${owner}.getActiveTools === "function") ${owner}.getActiveTools()`),
+		"ctx",
+		"pi",
+	],
+	[
+		"error wrong-moment compact",
+		(rest) =>
+			tool(`(id, input, signal, update, ctx) => new Promise((resolve) => { ctx.compact({ onComplete: () => ${rest} })`),
+		"resolve() });",
+		"log() }); resolve();",
+	],
+	[
+		"warning wrong-moment getAllTools",
+		(use) => inFactory(`const sync = () => { try { pi.getAllTools(); } catch {} }; ${use}`),
+		"sync()",
+		'pi.on("session_start", sync)',
+	],
+	[
+		"warning child-process spawn",
+		(rest) => inCommand(`const child = spawn("notifier", []); child.on("exit", done)${rest}; child.unref()`),
+		"",
+		'.on("error", done)',
+	],
+	[
+		"warning line-too-wide render",
+		(line) =>
+			inCommand(
+				`const LINE = "${"x".repeat(50)}"; ctx.ui.setWidget("k", () => ({ render: (width) => [${line}], invalidate() {} }))`,
+			),
+		"LINE",
+		"LINE.slice(0, width)",
+	],
+	[
+		"warning request-damaged before_agent_start",
+		on("before_agent_start"),
+		"return { systemPrompt: rules }",
+		"return { systemPrompt: event.systemPrompt + rules }",
+	],
+	[
+		"warning wrong-argument cost",
+		(rest) => inFactory(`pi.registerProvider("p", { models: [{ id: "m", input: ["text"], ${rest} }] })`),
+		"",
+		"cost",
+	],
 ];
 
 for (const [expected, make, faulty, nearMiss, version] of CASES) {
@@ -226,3 +294,10 @@ for (const [expected, make, faulty, nearMiss, version] of CASES) {
 		assert.deepEqual(await faultsOf(nearMiss), []);
 	});
 }
+
+test("what harms only some users is a note", async () => {
+	const notesOf = async (body) =>
+		(await factsOf(on("turn_end")(body))).faults.map(({ severity, code }) => `${severity} ${code}`);
+	assert.deepEqual(await notesOf('console.log("a"); spawn("pi", [])'), ["note console-output", "note child-process"]);
+	assert.deepEqual(await notesOf('if (!ctx.hasUI) console.log("a"); spawn("pi", [], { shell: true })'), []);
+});

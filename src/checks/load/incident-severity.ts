@@ -20,6 +20,7 @@ export function severityOf(incident: Incident): Severity | undefined {
 			return incident.endsPi && incident.width > USUAL_COLUMNS ? "error" : "warning";
 		case "request-lost":
 			return incident.isReplaced ? "warning" : "error";
+		case "printed":
 		case "never-exits":
 			return "warning";
 	}

@@ -21,6 +21,12 @@ const WORDINGS: Record<Flaw["kind"], (name: string, flaw: Flaw) => Wording> = {
 		message: `The tool ${name} has no parameters schema, so pi fails when it offers the tool or the model calls it.`,
 		advice: "Add `parameters`, which is `Type.Object({})` for a tool that takes nothing.",
 	}),
+	"odd-name": (name) => ({
+		code: "unportable-schema",
+		severity: "warning",
+		message: `pi sends the tool name "${name}" as it is. Providers that restrict names refuse every request while the tool is active.`,
+		advice: "Use at most 64 letters, digits, hyphens and underscores.",
+	}),
 	"root-not-object": (name) => ({
 		code: "unportable-schema",
 		severity: "warning",

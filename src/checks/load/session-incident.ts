@@ -54,7 +54,7 @@ function sightingOf(extension: Examined, incident: Incident): Sighting | undefin
 	};
 	return {
 		fault,
-		error: "error" in incident ? incident.error.message : undefined,
+		error: "error" in incident ? incident.error.message : incident.kind === "printed" ? "console" : undefined,
 		isUnplaced: !place || place.line === 1,
 	};
 }
@@ -68,7 +68,7 @@ function placed(place: Location | undefined, registered: Location, isHandlers: b
 
 function placeOf(extension: Examined, incident: Incident): Location | undefined {
 	if ("error" in incident) return ownPlaceIn(incident.error.stack ?? "", extension);
-	if (incident.kind === "too-wide") return ownPlaceIn(incident.stack ?? "", extension);
+	if (incident.kind === "too-wide" || incident.kind === "printed") return ownPlaceIn(incident.stack ?? "", extension);
 	if (incident.kind !== "never-exits" || !incident.handle) return undefined;
 	// The load puts what a factory opens in the entry, and the two must meet.
 	const { owner, stack } = incident.handle;
@@ -106,6 +106,12 @@ function wordingOf(incident: Incident): Pick<Fault, "code" | "message" | "advice
 				advice: "Pass each line through truncateToWidth(line, width) from pi-tui.",
 			};
 		}
+		case "printed":
+			return {
+				code: "console-output",
+				message: `${subject} printed straight into pi's terminal interface, which garbles it.`,
+				advice: "Use ctx.ui.notify or a log file. Keep the console for where ctx.hasUI is false.",
+			};
 		case "request-lost":
 			return {
 				code: "request-damaged",

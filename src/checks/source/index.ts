@@ -22,6 +22,7 @@ import type { Reading } from "./reading.ts";
 import { sourceNotAnalysed } from "./source-not-analysed.ts";
 import { unknownField } from "./unknown-field.ts";
 import { unsupportedByHost } from "./unsupported-by-host.ts";
+import { wrongHandle } from "./wrong-handle.ts";
 import { wrongShape } from "./wrong-shape.ts";
 
 export const SOURCE_CHECKS: SourceCheck[] = [
@@ -29,6 +30,7 @@ export const SOURCE_CHECKS: SourceCheck[] = [
 	missingName,
 	unknownField,
 	mistakenField,
+	wrongHandle,
 	neverMatches,
 	missingEvent,
 	ignoredOption,

@@ -16,11 +16,14 @@ type Schema = Record<string, unknown>;
 const NESTED = ["items", "prefixItems", "additionalProperties", "anyOf", "oneOf", "allOf", "not"];
 const NAMED = ["properties", "patternProperties", "$defs", "definitions"];
 
+const PORTABLE_NAME = /^[\w-]{1,64}$/;
+
 export function toolFlaws({ tools }: LoadedExtension): Flaw[] {
 	return [...tools].flatMap(([name, { definition }]) => {
 		const { parameters, execute } = definition;
 		const kinds: Flaw["kind"][] = isSchema(parameters) ? schemaFlaws(parameters) : ["no-parameters"];
 		if (typeof execute !== "function") kinds.unshift("no-execute");
+		if (!PORTABLE_NAME.test(name)) kinds.push("odd-name");
 		return kinds.map((kind) => ({ kind, capability: `tool:${name}` }));
 	});
 }

@@ -5,7 +5,7 @@ import type { Matcher, Rule, Usage, Worded } from "../../analysis/usage.ts";
 import { RESULT } from "../../model/surface.ts";
 import { unique } from "../../util/lists.ts";
 import { someOf } from "../../util/text.ts";
-import { at, callbacks } from "./matchers.ts";
+import { at, callbacks, where } from "./matchers.ts";
 
 /** What the handlers of some events answer with, in order to change pi's course. */
 const STEERING = ["systemPrompt", "message", "messages", "block", "cancel", "content"];
@@ -24,6 +24,18 @@ export const ANSWER_RULES: Rule[] = [
 		),
 	},
 	{
+		code: "request-damaged",
+		symbol: "before_agent_start",
+		severity: "warning",
+		message:
+			"This replaces the whole system prompt, with pi's instructions, the project's context and what other extensions add.",
+		advice: "Add to event.systemPrompt.",
+		match: where(
+			answersWith("before_agent_start", (keys) => keys.includes("systemPrompt")),
+			(_, usage) => !readsThePrompt(usage),
+		),
+	},
+	{
 		code: "wrong-result",
 		symbol: "payload",
 		severity: "error",
@@ -32,6 +44,13 @@ export const ANSWER_RULES: Rule[] = [
 		match: answersWith("before_provider_request", (keys) => keys.length === 1 && keys[0] === "payload"),
 	},
 ];
+
+/** By name alone, since the event may get there in a way that the flow loses. */
+function readsThePrompt({ flow, meetings }: Usage): boolean {
+	return ["systemPrompt", "systemPromptOptions", "getSystemPrompt"].some(
+		(name) => meetings.named(name).length > 0 || flow.program.files.some(({ members }) => members.has(name)),
+	);
+}
 
 function answersOf(fn: Fn): Node[] {
 	return returnsOf(fn)

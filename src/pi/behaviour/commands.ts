@@ -14,6 +14,8 @@ import {
 } from "../../analysis/syntax/nodes.ts";
 import { resolved } from "../../analysis/syntax/scopes.ts";
 import type { Match, Rule, Usage, Worded } from "../../analysis/usage.ts";
+import type { Shape } from "../../model/shapes.ts";
+import { own } from "../../model/surface.ts";
 import { argument, at, callbacks, where } from "./matchers.ts";
 
 export const COMMAND_RULES: Rule[] = [
@@ -92,9 +94,9 @@ function returnedTexts(usage: Usage): Match[] {
 	const results = callbacks("RegisteredCommand.handler")(usage).flatMap(({ node }) =>
 		returnsOf(node as Fn).flatMap(alternativesOf),
 	);
-	return at(
-		results.filter((result) => shapesOf(flow, result).some(({ kind, value }) => kind === "string" && value !== "")),
-	);
+	const isText = ({ kind, value, entries }: Shape): boolean =>
+		(kind === "string" && value !== "") || !!own(entries, "content");
+	return at(results.filter((result) => shapesOf(flow, result, ["AgentToolResult"]).some(isText)));
 }
 
 function unregisteredFlags({ flow, meetings }: Usage): Worded<"message" | "advice">[] {

@@ -13,7 +13,7 @@ import {
 	unwrap,
 	wrapped,
 } from "../../analysis/syntax/nodes.ts";
-import { isTarget } from "../../analysis/syntax/scopes.ts";
+import { globalName, isTarget } from "../../analysis/syntax/scopes.ts";
 import type { Usage } from "../../analysis/usage.ts";
 import { handleOf } from "../../model/handles.ts";
 
@@ -71,7 +71,10 @@ export function firstUseIn(usage: Usage, fn: Fn, depth: number, from = 0): Handl
 	const use = handleUsesIn(usage, fn).find((node) => node.start >= from && !isCaught(node) && !isTarget(node));
 	if (use) return { way: [fn], use };
 	for (const call of depth > 0 ? uncaughtCallsIn(usage, fn) : []) {
-		const inner = call.end > from ? firstUseBy(usage, call.callee, depth - 1) : undefined;
+		if (call.end <= from) continue;
+		// A timer only puts the same work off.
+		const next = globalName(call.callee) === "setTimeout" ? call.arguments[0] : call.callee;
+		const inner = firstUseBy(usage, next, depth - 1);
 		if (inner) return { ...inner, way: [fn, ...inner.way] };
 	}
 	return undefined;

@@ -6,10 +6,13 @@ import { CALLBACK_RULES } from "./callbacks.ts";
 import { COMMAND_RULES } from "./commands.ts";
 import { INTERFACE_RULES } from "./interface.ts";
 import { MISUSE_RULES } from "./misuse.ts";
+import { MOMENT_RULES } from "./moments.ts";
 import { PI_FILE_RULES } from "./pi-files.ts";
+import { PROCESS_RULES } from "./processes.ts";
 import { PROVIDER_RULES } from "./providers.ts";
 import { SESSION_RULES } from "./sessions.ts";
 import { STALE_CONTEXT_RULES } from "./stale-context.ts";
+import { TERMINAL_RULES } from "./terminal.ts";
 import { TOOL_INPUT_RULES } from "./tool-inputs.ts";
 import { TOOL_RULES } from "./tools.ts";
 import { UNBOUND_RULES } from "./unbound.ts";
@@ -26,6 +29,9 @@ export const RULES: Rule[] = [
 	...MISUSE_RULES,
 	...PI_FILE_RULES,
 	...TOOL_INPUT_RULES,
+	...TERMINAL_RULES,
+	...PROCESS_RULES,
+	...MOMENT_RULES,
 	...COMMAND_RULES,
 	...ANSWER_RULES,
 ];

@@ -5,8 +5,8 @@ import type { TypePattern } from "../../analysis/flow/meetings.ts";
 import { textOfString } from "../../analysis/flow/wiring/pi.ts";
 import { definesField, isOpen, sourcesOfField } from "../../analysis/summary/shapes.ts";
 import { fileOf, type Node } from "../../analysis/syntax/file.ts";
-import { isEquality, wrapped } from "../../analysis/syntax/nodes.ts";
-import { assignedTo } from "../../analysis/syntax/scopes.ts";
+import { type Fn, isEquality, wrapped } from "../../analysis/syntax/nodes.ts";
+import { assignedTo, bindingOf } from "../../analysis/syntax/scopes.ts";
 import type { Match, Matcher, Usage } from "../../analysis/usage.ts";
 
 export function at(nodes: (Node | null | undefined)[]): Match[] {
@@ -104,4 +104,12 @@ export function throwsIfAbsent(matcher: Matcher, value?: null): Matcher {
 				.flatMap(({ effect, route }) => (effect === "throws" ? [route] : []));
 			return routes.length > 0 ? [{ ...match, routes }] : [];
 		});
+}
+
+/** The uses of a function's name in its own file, or the function itself where it has none. This costs no search. */
+export function mentionsOf(fn: Fn): Node[] {
+	const { parent } = wrapped(fn);
+	const name =
+		fn.type === "FunctionDeclaration" ? fn.id : parent?.type === "VariableDeclarator" ? parent.id : undefined;
+	return bindingOf(name)?.references ?? [fn];
 }

@@ -4,19 +4,18 @@ import { isOfType } from "../../analysis/flow/meetings.ts";
 import { piValuesIn } from "../../analysis/flow/pi-values.ts";
 import { entriesOf, entryOf } from "../../analysis/flow/wiring/objects.ts";
 import { shapesOf } from "../../analysis/summary/shapes.ts";
-import { fileOf, type Node, within } from "../../analysis/syntax/file.ts";
+import { fileOf, type Node } from "../../analysis/syntax/file.ts";
 import { importedAs } from "../../analysis/syntax/imports.ts";
 import {
+	alternativesOf,
 	callOf,
 	callTaking,
 	closest,
-	contains,
 	enclosingFunction,
 	headOf,
 	isAwaited,
 	isFunction,
 	keyOf,
-	parametersOf,
 	returnsOf,
 	stringValue,
 } from "../../analysis/syntax/nodes.ts";
@@ -24,6 +23,7 @@ import { globalName, resolved } from "../../analysis/syntax/scopes.ts";
 import type { Match, Rule, Usage } from "../../analysis/usage.ts";
 import { own } from "../../model/surface.ts";
 import { at, calls, throwsIfAbsent, where } from "./matchers.ts";
+import { resolvesOnlyInside } from "./moments.ts";
 
 const WHILE_BUSY =
 	/^(ToolDefinition\.execute|event:(agent_(start|end|before_settle)|(turn|message|tool)_\w+|context\w*|\w+_provider_\w+))$/;
@@ -91,6 +91,15 @@ export const MISUSE_RULES: Rule[] = [
 		match: changedToolCopies,
 	},
 	{
+		code: "drops-tools",
+		symbol: "setActiveTools",
+		severity: "warning",
+		message:
+			"setActiveTools replaces the whole set, so going back to this fixed list switches off the tools of every other extension.",
+		advice: "Keep the result of pi.getActiveTools() before you restrict the tools, and restore that.",
+		match: fixedToolSets,
+	},
+	{
 		code: "ignored-option",
 		symbol: "compat",
 		severity: "warning",
@@ -130,19 +139,6 @@ function isProse(node: Node): boolean {
 	return parts.some((part) => part.includes(" "));
 }
 
-/** Whether a promise that is made beside the screen is resolved by its factory and by nothing else. */
-function resolvesOnlyInside({ flow }: Usage, screen: Node): boolean {
-	const scope = enclosingFunction(enclosingFunction(screen) ?? screen) ?? enclosingFunction(screen);
-	const promises = scope
-		? within(fileOf(screen).variables.get("Promise"), scope).flatMap((name) => callOf(name) ?? [])
-		: [];
-	return promises.some(({ arguments: [executor] }) => {
-		const [resolve] = isFunction(executor) ? parametersOf(executor) : [];
-		const uses = resolve ? flow.placesReachedFrom(resolve).filter((place) => callOf(place) ?? callTaking(place)) : [];
-		return uses.length > 0 && uses.every((use) => contains(screen, use));
-	});
-}
-
 function isRecurring(callback: Node): boolean {
 	const callee = isFunction(callback) ? callTaking(callback)?.callee : undefined;
 	return (
@@ -173,6 +169,22 @@ function sentWhileBusy(usage: Usage): Match[] {
 			? [{ node }]
 			: [];
 	});
+}
+
+/** A list with all of pi's usual tools is meant as the normal set, and not as a restriction. */
+function fixedToolSets({ meetings }: Usage): Match[] {
+	if (["getActiveTools", "getAllTools"].some((name) => meetings.named(name).length > 0)) return [];
+	const isNormalSet = (list: Node): boolean => {
+		const names = list.type === "ArrayExpression" ? list.elements.map(stringValue) : [];
+		return !names.includes(undefined) && ["read", "bash", "edit", "write"].every((name) => names.includes(name));
+	};
+	return at(
+		meetings
+			.callsOf("ExtensionAPI.setActiveTools")
+			.map(({ node, args: [given] }) =>
+				given && alternativesOf(given).some((list) => isNormalSet(resolved(list))) ? node : undefined,
+			),
+	);
 }
 
 /** Only a key of a tool's definition counts: code may mark the copies for its own use. */

@@ -20,6 +20,7 @@ import {
 	at,
 	calls,
 	comparedWith,
+	lacking,
 	named,
 	onward,
 	option,
@@ -61,6 +62,17 @@ export const PROVIDER_RULES: Rule[] = [
 		match: where(
 			anyOf(outdatedString(apiKeys, asReference), named("headers", outdatedString(headerValues, asReference))),
 			(match, usage) => !isLastResort(match, usage),
+		),
+	},
+	{
+		code: "wrong-argument",
+		symbol: "cost",
+		severity: "warning",
+		message: "This model has no cost, so pi's own APIs fail each request whose answer reports its usage.",
+		advice: "Add cost: { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 }.",
+		match: where(
+			lacking(/^Provider\w*ModelConfig$/, "cost"),
+			(_, usage) => option(PROVIDER, "streamSimple")(usage).length === 0,
 		),
 	},
 	{

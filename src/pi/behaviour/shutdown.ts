@@ -93,6 +93,11 @@ export class Shutdown {
 		return !this.code.some((node) => this.isUnknownMethod(node) || isOutOfSight(node));
 	}
 
+	/** Whether the handler awaits a stored promise, which may be the work in question. */
+	get waits(): boolean {
+		return this.code.some((node) => node.type === "AwaitExpression" && !isCall(unwrap(node)));
+	}
+
 	/** Whether the handler changes something that these functions look at. */
 	disarms(functions: Fn[]): boolean {
 		const changed = new Set(

@@ -1,6 +1,15 @@
 // Listeners on sockets, watchers and the process that use `pi` or `ctx` after their session has ended.
-import type { Node } from "../../analysis/syntax/file.ts";
-import { type CallNode, callOf, methodOf, stringValue, unwrap } from "../../analysis/syntax/nodes.ts";
+
+import { descendants, type Node } from "../../analysis/syntax/file.ts";
+import {
+	type CallNode,
+	callOf,
+	enclosingFunction,
+	methodOf,
+	stringValue,
+	unwrap,
+} from "../../analysis/syntax/nodes.ts";
+import { globalName } from "../../analysis/syntax/scopes.ts";
 import type { Match, Usage } from "../../analysis/usage.ts";
 import { firstUseBy } from "./handle-uses.ts";
 import { Shutdown } from "./shutdown.ts";
@@ -9,9 +18,9 @@ import { Shutdown } from "./shutdown.ts";
 const RECURRING = /^(data|message|change|line|connection|resize|SIG(WINCH|USR[12]|CONT))$/;
 
 export function inListeners(usage: Usage): Match[] {
-	const { flow, meetings } = usage;
+	const { flow } = usage;
 	const shutdown = Shutdown.of(usage);
-	if (meetings.handedAs("event:session_start").length === 0 || !shutdown.closesNothing) return [];
+	if (!shutdown.closesNothing) return [];
 	const listens = (call: CallNode): boolean =>
 		!flow.accesses.has(unwrap(call.callee)) &&
 		(methodOf(call) !== "on" || RECURRING.test(stringValue(call.arguments[0]) ?? ""));
@@ -20,9 +29,16 @@ export function inListeners(usage: Usage): Match[] {
 	);
 	return callees.flatMap((callee) => {
 		const call = callOf(callee);
-		const stale = call && listens(call) ? firstUseBy(usage, call.arguments.at(-1), 1) : undefined;
-		return call && stale && usage.runsOn(call, "event:session_start") && !shutdown.disarms(stale.way)
-			? [{ node: call }]
-			: [];
+		const stale = call && listens(call) ? firstUseBy(usage, call.arguments.at(-1), 3) : undefined;
+		return call && stale && outlivesItsCaller(usage, call) && !shutdown.disarms(stale.way) ? [{ node: call }] : [];
 	});
+}
+
+/** What a session opens stays open. Elsewhere, code that makes a promise or awaits one may be waiting for the source to close. */
+function outlivesItsCaller(usage: Usage, call: CallNode): boolean {
+	if (usage.runsOn(call, "event:session_start")) return true;
+	const fn = enclosingFunction(call);
+	const waits = (node: Node): boolean =>
+		globalName(node) === "Promise" || (node.type === "AwaitExpression" && node.start > call.start);
+	return !!fn && usage.flow.handovers.has(fn) && !descendants(fn).some(waits);
 }

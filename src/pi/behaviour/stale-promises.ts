@@ -1,5 +1,5 @@
 // Work that an event starts and nobody waits for, and that uses `pi` or `ctx` once it has paused.
-import { descendants, type Node } from "../../analysis/syntax/file.ts";
+import { descendants, fileOf, type Node, type NodeOf, within } from "../../analysis/syntax/file.ts";
 import {
 	type CallNode,
 	callOf,
@@ -14,9 +14,10 @@ import {
 	unwrap,
 	wrapped,
 } from "../../analysis/syntax/nodes.ts";
-import { bindingOf, globalName } from "../../analysis/syntax/scopes.ts";
+import { globalName } from "../../analysis/syntax/scopes.ts";
 import type { Usage, Worded } from "../../analysis/usage.ts";
 import { firstUseIn, type HandleUse } from "./handle-uses.ts";
+import { mentionsOf } from "./matchers.ts";
 import { Shutdown } from "./shutdown.ts";
 
 export function inDetachedWork(usage: Usage): Worded[] {
@@ -24,7 +25,10 @@ export function inDetachedWork(usage: Usage): Worded[] {
 	const isStartedByEvent = (start: Node): boolean =>
 		callers.triggersOf(start).some(({ handover, isDeferred }) => !isDeferred && handover && callers.eventOf(handover));
 	return [...afterAwaits(usage), ...inLastCallbacks(usage)]
-		.filter(({ starts, way }) => starts.some(isStartedByEvent) && !Shutdown.of(usage).disarms(way))
+		.filter(
+			({ starts, way }) =>
+				starts.some(isStartedByEvent) && !Shutdown.of(usage).disarms(way) && !Shutdown.of(usage).waits,
+		)
 		.map(({ use }) => ({
 			node: use,
 			message: `${textOf(use)} is used after an await, in work that nothing waits for. If the session ends meanwhile, that throws outside any handler and crashes pi.`,
@@ -55,10 +59,7 @@ function isPause({ meetings }: Usage, node: Node): boolean {
 
 /** The calls whose promise is dropped, and the timers that run it. */
 function detachedStartsOf({ callers }: Usage, fn: Fn): Node[] {
-	const { parent } = wrapped(fn);
-	const name =
-		fn.type === "FunctionDeclaration" ? fn.id : parent?.type === "VariableDeclarator" ? parent.id : undefined;
-	const mentions: Node[] = bindingOf(name)?.references ?? [fn];
+	const mentions = mentionsOf(fn);
 	const calls = [
 		...callers.knownCallsOf(fn).map(({ node }) => node),
 		...mentions.flatMap((node) => callOf(node) ?? []),
@@ -77,8 +78,19 @@ function detachedStartsOf({ callers }: Usage, fn: Fn): Node[] {
 function isDropped(call: Node): boolean {
 	const { parent } = wrapped(call);
 	if (isAwaited(call) || !parent) return false;
+	if (parent.type === "AssignmentExpression")
+		return parent.operator === "=" && isDropped(parent) && !isUsedLater(parent);
 	if (parent.type === "MemberExpression") return keyOf(parent) === "finally" && isDropped(callOf(parent) ?? parent);
 	return parent.type === "ExpressionStatement" || (parent.type === "UnaryExpression" && parent.operator === "void");
+}
+
+/** Whether the function that stores a promise goes on to await it, return it or catch its failure. */
+function isUsedLater(assignment: NodeOf<"AssignmentExpression">): boolean {
+	const { variables, members } = fileOf(assignment);
+	const { left } = assignment;
+	const namesakes: Node[] | undefined =
+		left.type === "Identifier" ? variables.get(left.name) : members.get(keyOf(left) ?? "");
+	return within(namesakes, enclosingFunction(assignment) ?? assignment).some(({ start }) => start >= assignment.end);
 }
 
 /** Nothing catches what the last `then`, `catch` or `finally` of a chain throws. */

@@ -5,6 +5,7 @@ import { isInside } from "../../../platform/files.ts";
 import { Handles } from "../../live/handles.ts";
 import { type Plan, SCRIPTED } from "../protocol.ts";
 import { Components } from "./components.ts";
+import { watchConsole } from "./console.ts";
 import { Instruments } from "./instrument.ts";
 import { ScriptedModel, type ToolCall } from "./model.ts";
 import type { Bindings, LiveExtension, Runner, Sdk, Session } from "./sdk.ts";
@@ -31,6 +32,7 @@ export class Stage {
 	constructor(plan: Plan, sdk: Sdk, onStarted: () => Promise<void>) {
 		this.plan = plan;
 		this.witness = new Witness(plan);
+		if (plan.mode === "tui") watchConsole(this.witness);
 		const components = new Components(this.witness, sdk);
 		this.instruments = new Instruments(this.witness, components);
 		this.user = new User(plan, this.witness, components);

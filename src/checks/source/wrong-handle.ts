@@ -1,0 +1,37 @@
+// A member that is looked for on `ctx` where `pi` has it, or the other way round.
+import type { Fault } from "../../model/finding.ts";
+import { handleOf } from "../../model/handles.ts";
+import { memberOf } from "../../model/surface.ts";
+import { Fate, type Reading } from "./reading.ts";
+
+const OWNERS = ["ExtensionAPI", "ExtensionContext", "ExtensionUIContext", "SessionManager"];
+
+/** A test for such a member looks like care for other hosts, and fails on every pi. */
+export function* wrongHandle(reading: Reading): Iterable<Fault> {
+	const { summary, target, past } = reading;
+	const isOffered = (type: string, name: string): boolean => {
+		const member = memberOf(target.surface, type, name);
+		return !!member && !member.internal;
+	};
+	for (const access of summary.accesses) {
+		const { name, site, form } = access;
+		if (form === "write" || !reading.lacks(access) || isOffered("ExtensionCommandContext", name)) continue;
+		const types = reading.typesOf(access.receivers);
+		const owner = OWNERS.find((type) => isOffered(type, name));
+		if (!owner || !types.every((type) => handleOf(type) && past.storyOf(type, name).status === "unknown")) continue;
+		const isAlsoAskedRightly = summary.accesses.some((other) => other.name === name && !reading.lacks(other));
+		if (isAlsoAskedRightly || reading.fateOf(site) < Fate.Swallowed || access.absence?.receiver !== "pi") continue;
+		// With a fallback, the job is done.
+		if (access.absence.outcomes.some(({ effect }) => effect === "replaced")) continue;
+		yield {
+			code: "missing-member",
+			severity: "warning",
+			evidence: "static",
+			use: "runtime-call",
+			symbol: name,
+			...reading.placeOf(site),
+			message: `${handleOf(types[0] as string)} has no ${name} in any pi, so this is always undefined.`,
+			advice: `Use ${handleOf(owner)}.${name}.`,
+		};
+	}
+}
