@@ -20,8 +20,8 @@ const SYNONYMS: Record<string, string[]> = {
 
 export function* mistakenField(reading: Reading): Iterable<Fault> {
 	const { summary, target, past } = reading;
-	for (const access of summary.accesses) {
-		if (access.form !== "read" || !reading.lacks(access)) continue;
+	for (const access of reading.lacking) {
+		if (access.form !== "read") continue;
 		const { name, site } = access;
 		const [type = "", other] = reading.typesOf(access.receivers);
 		if (other || !CLOSED.test(type) || past.storyOf(type, name).status !== "unknown") continue;

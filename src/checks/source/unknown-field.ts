@@ -12,9 +12,9 @@ const RELIED_ON: Loss[] = ["throws", "gives-up", "never-matches", "leaks"];
 
 export function* unknownField(reading: Reading): Iterable<Fault> {
 	const { target, past } = reading;
-	for (const access of reading.summary.accesses) {
+	for (const access of reading.lacking) {
 		const { name, site, form } = access;
-		if (form === "write" || !reading.lacks(access) || !isOfEvent(reading, access) || isDispatched(reading, access))
+		if (form === "write" || !isOfEvent(reading, access) || isDispatched(reading, access))
 			continue;
 		const [type = ""] = reading.typesOf(access.receivers);
 		const story = past.storyOf(type, name);

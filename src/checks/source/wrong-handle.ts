@@ -13,9 +13,9 @@ export function* wrongHandle(reading: Reading): Iterable<Fault> {
 		const member = memberOf(target.surface, type, name);
 		return !!member && !member.internal;
 	};
-	for (const access of summary.accesses) {
+	for (const access of reading.lacking) {
 		const { name, site, form } = access;
-		if (form === "write" || !reading.lacks(access) || isOffered("ExtensionCommandContext", name)) continue;
+		if (form === "write" || isOffered("ExtensionCommandContext", name)) continue;
 		const types = reading.typesOf(access.receivers);
 		const owner = OWNERS.find((type) => isOffered(type, name));
 		if (!owner || !types.every((type) => handleOf(type) && past.storyOf(type, name).status === "unknown")) continue;
