@@ -52,7 +52,7 @@ export interface Handover {
 	results: Argument[];
 }
 
-/** A string that something read from pi is compared with, by `===` or in a `switch`. */
+/** A string that something read from pi is compared with, by `===`, `includes` or a `switch`. */
 export interface Comparison {
 	access: AccessId;
 	/** Of the string. */

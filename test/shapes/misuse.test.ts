@@ -284,6 +284,30 @@ const CASES = [
 		"",
 		"cost",
 	],
+	[
+		"warning wrong-argument registerShortcut",
+		(key) => inFactory(`pi.registerShortcut("${key}", { handler() {} })`),
+		"cmd+k",
+		"super+k",
+	],
+	[
+		"warning missing-member name",
+		(method) => inCommand(`use(pi.${method}().map((tool) => tool.name))`),
+		"getActiveTools",
+		"getAllTools",
+	],
+	[
+		"error wrong-result confirm",
+		(wait) => inCommand(`if (!${wait}ctx.ui.confirm("a", "b")) return; remove()`),
+		"",
+		"await ",
+	],
+	[
+		"warning pi-files resolve",
+		(name) => inCommand(`const find = (name) => import.meta.resolve(name); find("${name}")`),
+		AI,
+		"yaml",
+	],
 ];
 
 for (const [expected, make, faulty, nearMiss, version] of CASES) {
@@ -300,4 +324,22 @@ test("what harms only some users is a note", async () => {
 		(await factsOf(on("turn_end")(body))).faults.map(({ severity, code }) => `${severity} ${code}`);
 	assert.deepEqual(await notesOf('console.log("a"); spawn("pi", [])'), ["note console-output", "note child-process"]);
 	assert.deepEqual(await notesOf('if (!ctx.hasUI) console.log("a"); spawn("pi", [], { shell: true })'), []);
+});
+
+/** Each looks like one of the faults above. */
+const HEALTHY = [
+	starting('await new Promise((done) => { spawn("sh").on("close", done).stdout.on("data", () => ctx.cwd); })'),
+	starting("await new Promise((done) => { fetch(url).then(() => done(ctx.cwd)); })"),
+	starting('ctx.ui.confirm("a", "b").then(() => ctx.cwd)'),
+	on("tool_call")(
+		'if (event.toolName === "upload") check(event.input.filename); if (event.toolName === "read") stop()',
+	),
+	on("message_end")('const { role } = event.message; if (["toolResult"].includes(role) || role === "tool") count()'),
+	inCommand('ctx.ui.setEditorText("a"); return "done"'),
+	inCommand('pi.on("input", () => {}); pi.sendUserMessage("/mine")'),
+	tool("(id, input, signal) => { const of = (given) => given?.signal ?? given; of(signal); return { content: [] }; }"),
+];
+
+test("code that only looks like a fault is left alone", async () => {
+	for (const source of HEALTHY) assert.deepEqual(await faultsIn(source), [], source);
 });

@@ -1,8 +1,8 @@
 // The strings that the extension compares pi's values with.
 import type { Comparison } from "../../model/shapes.ts";
 import type { Node } from "../syntax/file.ts";
-import { isEquality, stringValue, wrapped } from "../syntax/nodes.ts";
-import { bindingOf } from "../syntax/scopes.ts";
+import { headOf, isCall, isEquality, methodOf, stringValue, unwrap, wrapped } from "../syntax/nodes.ts";
+import { bindingOf, resolved } from "../syntax/scopes.ts";
 import type { Usage } from "../usage.ts";
 import type { Sites } from "./sites.ts";
 
@@ -22,12 +22,13 @@ function holdersOf(read: Node): Node[] {
 }
 
 function literalsAgainst(holder: Node): Node[] {
-	const self = wrapped(holder);
-	const { parent } = self;
-	const others: (Node | null)[] = isEquality(parent)
-		? [parent.left, parent.right]
-		: parent?.type === "SwitchStatement"
-			? parent.cases.map(({ test }) => test)
-			: [];
-	return others.filter((other): other is Node => stringValue(other) !== undefined);
+	return counterpartsOf(wrapped(holder)).filter((other): other is Node => stringValue(other) !== undefined);
+}
+
+function counterpartsOf({ parent }: Node): (Node | null)[] {
+	if (isEquality(parent)) return [parent.left, parent.right];
+	if (parent?.type === "SwitchStatement") return parent.cases.map(({ test }) => test);
+	const receiver = isCall(parent) && methodOf(parent) === "includes" ? headOf(unwrap(parent.callee)) : undefined;
+	const list = receiver && resolved(receiver);
+	return list?.type === "ArrayExpression" ? list.elements : [];
 }

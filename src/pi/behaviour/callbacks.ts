@@ -1,10 +1,14 @@
 // Callbacks that misread what pi passes them, or return what it does not act on.
+import { branchingsAround } from "../../analysis/conditions/branchings.ts";
 import { mayBeReplaced, shapesOf } from "../../analysis/summary/shapes.ts";
 import type { Node } from "../../analysis/syntax/file.ts";
 import {
+	callOf,
 	callTaking,
 	enclosingFunction,
 	type Fn,
+	isFunction,
+	isOptional,
 	keyOf,
 	memberOn,
 	parametersOf,
@@ -15,7 +19,7 @@ import { bindingOf, globalName } from "../../analysis/syntax/scopes.ts";
 import type { Rule, Usage, Worded } from "../../analysis/usage.ts";
 import type { Shape } from "../../model/shapes.ts";
 import { own } from "../../model/surface.ts";
-import { at, callbacks } from "./matchers.ts";
+import { at, callbacks, calls } from "./matchers.ts";
 
 const SIGNATURES: Record<string, [name: string, parameters: string]> = {
 	"ToolDefinition.execute": ["execute", "(toolCallId, params, signal, onUpdate, ctx)"],
@@ -43,8 +47,30 @@ export const CALLBACK_RULES: Rule[] = [
 		match: (usage) =>
 			callbacks("ExtensionAPI.registerShortcut(1).handler")(usage).flatMap(({ node }) => {
 				const isOnlyShortcut = usage.flow.handovers.get(node)?.length === 1 && !usage.flow.callers.has(node as Fn);
-				return at(isOnlyShortcut ? readsFrom(parametersOf(node as Fn)[1]).slice(0, 1) : []);
+				return at(
+					isOnlyShortcut
+						? readsFrom(parametersOf(node as Fn)[1])
+								.filter(isUnguarded)
+								.slice(0, 1)
+						: [],
+				);
 			}),
+	},
+	{
+		code: "missing-member",
+		symbol: "name",
+		severity: "warning",
+		message: "pi.getActiveTools() gives names, unlike pi.getAllTools(), so this is undefined.",
+		advice: "Use each element as it is.",
+		match: (usage) =>
+			at(
+				calls("ExtensionAPI.getActiveTools")(usage).flatMap(({ node }) => {
+					const method = memberOn(node);
+					const [callback] = (method && callOf(method)?.arguments) ?? [];
+					const reads = isFunction(callback) ? readsFrom(parametersOf(callback)[0]) : [];
+					return reads.filter((read) => keyOf(read) === "name" && wrapped(read).parent?.type !== "LogicalExpression");
+				}),
+			),
 	},
 	{
 		version: "0.99.0",
@@ -97,10 +123,11 @@ function misreadArguments({ flow }: Usage, fn: Fn, type: string): Worded[] {
 	const isOfNoString = (read: Node): boolean =>
 		keyOf(read) !== undefined && !((keyOf(read) as string) in String.prototype) && !/^\d+$/.test(keyOf(read) as string);
 	// A callback that leaves out the real input or context may hand the wrong one to a helper.
+	const needsContext = (read: Node): boolean => isOfContext(read) && isUnguarded(read);
 	const isTool = type.endsWith("execute");
 	const inHelpers = [
-		...(first && !second ? readsIn(first).filter(isTool ? isOfNoString : isOfContext) : []),
-		...(third && !fourth ? readsIn(third).filter(isOfContext) : []),
+		...(first && !second ? readsIn(first).filter(isTool ? isOfNoString : needsContext) : []),
+		...(third && !fourth ? readsIn(third).filter(needsContext) : []),
 	];
 	const [node] = [...readsFrom(first).filter(isOfNoString), ...readsFrom(third).filter(isOfContext), ...inHelpers];
 	const [symbol, parameters] = SIGNATURES[type] ?? [];
@@ -113,6 +140,10 @@ function misreadArguments({ flow }: Usage, fn: Fn, type: string): Worded[] {
 				},
 			]
 		: [];
+}
+
+function isUnguarded(read: Node): boolean {
+	return !isOptional(read) && branchingsAround(read).length === 0;
 }
 
 /** None where the code looks at what it was given, or replaces it. */

@@ -1,7 +1,7 @@
-// Commands, flags and programs that are named in a way which pi never matches.
+// Commands, shortcuts, flags and programs that are named in a way which pi never matches.
 import { textOfString } from "../../analysis/flow/wiring/pi.ts";
 import { shapesOf } from "../../analysis/summary/shapes.ts";
-import type { Node } from "../../analysis/syntax/file.ts";
+import { fileOf, type Node, within } from "../../analysis/syntax/file.ts";
 import {
 	alternativesOf,
 	closest,
@@ -29,6 +29,16 @@ export const COMMAND_RULES: Rule[] = [
 		match: where(argument("ExtensionAPI.registerCommand", 0), ({ node }) => /^\/|\S \S/.test(startOf(node))),
 	},
 	{
+		code: "wrong-argument",
+		symbol: "registerShortcut",
+		severity: "warning",
+		message: "pi does not know this modifier. The shortcut never fires, or on an older pi it takes the plain key.",
+		advice: "Use ctrl, shift, alt or super.",
+		match: where(argument("ExtensionAPI.registerShortcut", 0), ({ node }) =>
+			/(^|\+)(cmd|command|meta|option|opt|control|win)\+/i.test(startOf(node)),
+		),
+	},
+	{
 		code: "wrong-result",
 		symbol: "handler",
 		severity: "warning",
@@ -46,7 +56,12 @@ export const COMMAND_RULES: Rule[] = [
 			meetings
 				.callsOf("ExtensionAPI.sendUserMessage")
 				.flatMap(({ node, args: [text, options] }) =>
-					text && /^\/[a-z][\w:-]*( |$)/.test(startOf(text)) && !mayExpand(options) ? [{ node }] : [],
+					text &&
+					meetings.handedAs("event:input").length === 0 &&
+					/^\/[a-z][\w:-]*( |$)/.test(startOf(text)) &&
+					!mayExpand(options)
+						? [{ node }]
+						: [],
 				),
 	},
 	{
@@ -56,7 +71,7 @@ export const COMMAND_RULES: Rule[] = [
 		message: "pi.exec starts no shell. It looks for a program with this whole line as its name, and fails.",
 		advice: "Pass the program, and then a list of its arguments.",
 		snippet: ['pi.exec("git status")', 'pi.exec("git", ["status"])'],
-		match: where(argument("ExtensionAPI.exec", 0), ({ node }) => /^[\w.-]+ /.test(startOf(node))),
+		match: where(argument("ExtensionAPI.exec", 0), ({ node }) => /^[a-z][\w.-]* /.test(startOf(node))),
 	},
 	{
 		code: "unread-flag",
@@ -91,8 +106,11 @@ function mayExpand(options: Node | undefined): boolean {
 function returnedTexts(usage: Usage): Match[] {
 	const { flow, meetings } = usage;
 	if (["notify", "sendMessage"].some((name) => meetings.named(name).length > 0)) return [];
+	const showsNothing = (fn: Node): boolean =>
+		!meetings.accessesIn(fn).some(({ name }) => name === "ui") &&
+		within(fileOf(fn).variables.get("console"), fn).length === 0;
 	const results = callbacks("RegisteredCommand.handler")(usage).flatMap(({ node }) =>
-		returnsOf(node as Fn).flatMap(alternativesOf),
+		showsNothing(node) ? returnsOf(node as Fn).flatMap(alternativesOf) : [],
 	);
 	const isText = ({ kind, value, entries }: Shape): boolean =>
 		(kind === "string" && value !== "") || !!own(entries, "content");

@@ -5,8 +5,8 @@ import type { TypePattern } from "../../analysis/flow/meetings.ts";
 import { textOfString } from "../../analysis/flow/wiring/pi.ts";
 import { definesField, isOpen, sourcesOfField } from "../../analysis/summary/shapes.ts";
 import { fileOf, type Node } from "../../analysis/syntax/file.ts";
-import { type Fn, isEquality, wrapped } from "../../analysis/syntax/nodes.ts";
-import { assignedTo, bindingOf } from "../../analysis/syntax/scopes.ts";
+import { callTaking, type Fn, isEquality, wrapped } from "../../analysis/syntax/nodes.ts";
+import { assignedTo, bindingOf, globalName } from "../../analysis/syntax/scopes.ts";
 import type { Match, Matcher, Usage } from "../../analysis/usage.ts";
 
 export function at(nodes: (Node | null | undefined)[]): Match[] {
@@ -112,4 +112,9 @@ export function mentionsOf(fn: Fn): Node[] {
 	const name =
 		fn.type === "FunctionDeclaration" ? fn.id : parent?.type === "VariableDeclarator" ? parent.id : undefined;
 	return bindingOf(name)?.references ?? [fn];
+}
+
+/** Whether it is the function in `new Promise(…)`. */
+export function isExecutor(fn: Fn | undefined): boolean {
+	return !!fn && globalName(callTaking(fn)?.callee) === "Promise";
 }

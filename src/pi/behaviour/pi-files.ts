@@ -2,7 +2,16 @@
 import { piValuesIn } from "../../analysis/flow/pi-values.ts";
 import { descendants, type Node, type SourceFile } from "../../analysis/syntax/file.ts";
 import { importedAs } from "../../analysis/syntax/imports.ts";
-import { callOf, closest, headOf, isCall, keyOf, stringValue, unwrap } from "../../analysis/syntax/nodes.ts";
+import {
+	type CallNode,
+	callOf,
+	closest,
+	headOf,
+	isCall,
+	keyOf,
+	stringValue,
+	unwrap,
+} from "../../analysis/syntax/nodes.ts";
 import { bindingOf, globalName, resolved } from "../../analysis/syntax/scopes.ts";
 import type { Match, Matcher, Rule, Usage } from "../../analysis/usage.ts";
 import { isPiSpecifier } from "../../model/surface.ts";
@@ -40,8 +49,10 @@ export const PI_FILE_RULES: Rule[] = [
 		message:
 			"pi runs as a bundle and serves its packages from memory, so resolving one to a file throws, or finds another copy.",
 		advice: "Import the package by its name. For its folder, use getPackageDir().",
-		match: inFiles(({ members }) =>
-			(members.get("resolve") ?? []).flatMap((member) => callOf(member) ?? []).filter(resolvesPi),
+		match: inFiles(({ members }, usage) =>
+			(members.get("resolve") ?? [])
+				.flatMap((member) => callOf(member) ?? [])
+				.filter((call) => resolvesPi(usage, call)),
 		),
 	},
 	{
@@ -102,13 +113,11 @@ function patchesOnlyCopies({ members, strings }: SourceFile, { flow }: Usage): b
 }
 
 /** With a second argument, the code says where to look. */
-function resolvesPi(call: Node): boolean {
-	const [specifier, options] = isCall(call) ? call.arguments : [];
-	const name = specifier && !options ? (stringValue(resolved(specifier)) ?? "") : "";
-	const resolver = isCall(call) ? globalName(call.callee) : undefined;
-	return (
-		isPiSpecifier(name) && (resolver === "import.meta.resolve" || resolver === "require.resolve" || isOwnRequire(call))
-	);
+function resolvesPi({ flow }: Usage, call: CallNode): boolean {
+	const [specifier, options] = call.arguments;
+	const isResolver =
+		["import.meta.resolve", "require.resolve"].includes(globalName(call.callee) ?? "") || isOwnRequire(call);
+	return isResolver && !options && flow.stringsOf(specifier).some((name) => isPiSpecifier(stringValue(name) ?? ""));
 }
 
 /** `createRequire(import.meta.url).resolve`, which looks beside the extension. */

@@ -1,6 +1,6 @@
 // Listeners on sockets, watchers and the process that use `pi` or `ctx` after their session has ended.
 
-import { descendants, type Node } from "../../analysis/syntax/file.ts";
+import { descendants, fileOf, type Node, within } from "../../analysis/syntax/file.ts";
 import {
 	type CallNode,
 	callOf,
@@ -12,10 +12,12 @@ import {
 import { globalName } from "../../analysis/syntax/scopes.ts";
 import type { Match, Usage } from "../../analysis/usage.ts";
 import { firstUseBy } from "./handle-uses.ts";
+import { isExecutor } from "./matchers.ts";
 import { Shutdown } from "./shutdown.ts";
 
 /** Events that keep coming for as long as their source is open. */
 const RECURRING = /^(data|message|change|line|connection|resize|SIG(WINCH|USR[12]|CONT))$/;
+const LAST = ["close", "exit", "end"];
 
 export function inListeners(usage: Usage): Match[] {
 	const { flow } = usage;
@@ -36,9 +38,11 @@ export function inListeners(usage: Usage): Match[] {
 
 /** What a session opens stays open. Elsewhere, code that makes a promise or awaits one may be waiting for the source to close. */
 function outlivesItsCaller(usage: Usage, call: CallNode): boolean {
-	if (usage.runsOn(call, "event:session_start")) return true;
 	const fn = enclosingFunction(call);
+	if (!fn) return false;
+	const waitsForTheEnd = isExecutor(fn) && within(fileOf(fn).strings, fn).some(({ value }) => LAST.includes(value));
+	if (usage.runsOn(call, "event:session_start")) return !waitsForTheEnd;
 	const waits = (node: Node): boolean =>
 		globalName(node) === "Promise" || (node.type === "AwaitExpression" && node.start > call.start);
-	return !!fn && usage.flow.handovers.has(fn) && !descendants(fn).some(waits);
+	return usage.flow.handovers.has(fn) && !descendants(fn).some(waits);
 }

@@ -17,12 +17,14 @@ import {
 import { globalName } from "../../analysis/syntax/scopes.ts";
 import type { Usage, Worded } from "../../analysis/usage.ts";
 import { firstUseIn, type HandleUse } from "./handle-uses.ts";
-import { mentionsOf } from "./matchers.ts";
+import { isExecutor, mentionsOf } from "./matchers.ts";
 import { Shutdown } from "./shutdown.ts";
 
 export function inDetachedWork(usage: Usage): Worded[] {
 	const { callers } = usage;
+	// Work inside a promise's executor is waited for through that promise.
 	const isStartedByEvent = (start: Node): boolean =>
+		!isExecutor(enclosingFunction(start)) &&
 		callers.triggersOf(start).some(({ handover, isDeferred }) => !isDeferred && handover && callers.eventOf(handover));
 	return [...afterAwaits(usage), ...inLastCallbacks(usage)]
 		.filter(
@@ -43,18 +45,19 @@ function afterAwaits(usage: Usage): Started[] {
 	return [...new Set([...flow.callers.keys(), ...near])].flatMap((fn) => {
 		const starts = fn.async ? detachedStartsOf(usage, fn) : [];
 		const pause =
-			starts.length > 0 ? descendants(fn, (node) => !isFunction(node)).find((node) => isPause(usage, node)) : undefined;
+			starts.length > 0
+				? descendants(fn, (node) => !isFunction(node)).find(
+						(node) => node.type === "AwaitExpression" && !isDialog(usage, node),
+					)
+				: undefined;
 		const found = pause && firstUseIn(usage, fn, 1, pause.end);
 		return found ? [{ ...found, starts }] : [];
 	});
 }
 
 /** A dialog never returns once its session has ended. */
-function isPause({ meetings }: Usage, node: Node): boolean {
-	return (
-		node.type === "AwaitExpression" &&
-		!meetings.callsOf(/^ExtensionUIContext\./).some((call) => call.node === unwrap(node))
-	);
+function isDialog({ meetings }: Usage, promise: Node): boolean {
+	return meetings.callsOf(/^ExtensionUIContext\./).some(({ node }) => node === unwrap(promise));
 }
 
 /** The calls whose promise is dropped, and the timers that run it. */
@@ -103,7 +106,7 @@ function inLastCallbacks(usage: Usage): Started[] {
 		const callbacks = call && isDropped(call) ? call.arguments.filter(isFunction) : [];
 		return callbacks.flatMap((callback) => {
 			const found = firstUseIn(usage, callback, 1);
-			return found ? [{ ...found, starts: [link] }] : [];
+			return found && !isDialog(usage, link.object) ? [{ ...found, starts: [link] }] : [];
 		});
 	});
 }

@@ -2,7 +2,7 @@
 import { fileOf, type Node } from "../../analysis/syntax/file.ts";
 import { keyOf, stringValue } from "../../analysis/syntax/nodes.ts";
 import type { Rule, Usage, Worded } from "../../analysis/usage.ts";
-import { comparedWith, onward, reads } from "./matchers.ts";
+import { anyOf, comparedWith, onward, reads } from "./matchers.ts";
 
 const TOOL_EVENT = /^Tool(Call|Result|ExecutionStart)Event$/;
 const BUILT_IN = ["bash", "read", "write", "edit", "grep", "find", "ls"];
@@ -13,6 +13,8 @@ const FIELDS: [field: string, tools: string[], mistakes: string[]][] = [
 	["edits", ["edit"], ["oldText", "newText", "old_string", "new_string", "oldString", "newString"]],
 	["command", ["bash"], ["cmd"]],
 ];
+
+const inputsOf = anyOf(reads(TOOL_EVENT, "input"), reads(TOOL_EVENT, "args"));
 
 export const TOOL_INPUT_RULES: Rule[] = [
 	{ code: "never-matches", symbol: "toolName", severity: "warning", match: capitalisedNames },
@@ -40,10 +42,9 @@ function capitalisedNames(usage: Usage): Worded<"message" | "advice">[] {
 
 /** The reads of these names from a tool's input. The search for the input is made only where a file has such a read. */
 function readsFromInput(usage: Usage, names: string[]): Node[] {
-	const inputs = ["input", "args"].flatMap((name) => reads(TOOL_EVENT, name)(usage));
-	const files = inputs.length > 0 ? usage.flow.program.files : [];
+	const files = inputsOf(usage).length > 0 ? usage.flow.program.files : [];
 	const members = files.flatMap((file) => names.flatMap((name) => file.members.get(name) ?? []));
-	const places = new Set(members.length > 0 ? onward(() => inputs)(usage).map(({ node }) => node) : []);
+	const places = new Set(members.length > 0 ? onward(inputsOf)(usage).map(({ node }) => node) : []);
 	return members.filter(({ object }) => places.has(object));
 }
 
@@ -51,9 +52,10 @@ function readsFromInput(usage: Usage, names: string[]): Node[] {
 function mistakenFields(usage: Usage): Worded<"message" | "advice">[] {
 	return FIELDS.flatMap(([field, tools, mistakes]) => {
 		const wrong = readsFromInput(usage, mistakes);
-		if (wrong.length === 0 || readsFromInput(usage, [field]).length > 0) return [];
+		if (wrong.length === 0 || usage.meetings.named(field).length > 0 || readsFromInput(usage, [field]).length > 0)
+			return [];
 		return wrong.flatMap((node) => {
-			const tool = tools.find((name) => mentions(node, name));
+			const tool = tools.find((name) => mentions(node, name) && runsFor(usage, node, name));
 			if (!tool || mentions(node, field)) return [];
 			return {
 				node,
@@ -63,6 +65,12 @@ function mistakenFields(usage: Usage): Worded<"message" | "advice">[] {
 			};
 		});
 	});
+}
+
+function runsFor({ conditions }: Usage, node: Node, tool: string): boolean {
+	const { terms } = conditions;
+	const assuming = conditions.assuming((read) => (keyOf(read) === "toolName" ? terms.value(tool) : undefined));
+	return !terms.isNever(assuming.guardOf(node, assuming.top));
 }
 
 function fieldsOfTheEvent(usage: Usage): Worded<"message" | "advice">[] {
