@@ -24,14 +24,23 @@ export class ScriptedModel {
 	/** Extensions ask the model too, and get a plain answer. */
 	private isAgentNext = false;
 
+	private readonly fetch = globalThis.fetch;
+
 	constructor() {
-		const { fetch } = globalThis;
+		this.wrapFetch();
+	}
+
+	/** Some releases put their own `fetch` back after the extensions have loaded, and again at a reload. */
+	private wrapFetch(): void {
+		const { fetch } = this;
+		if (globalThis.fetch !== fetch) return;
 		globalThis.fetch = (input, init) =>
 			String(input).startsWith(SCRIPTED.baseUrl) ? this.answer(String(init?.body)) : fetch(input, init);
 	}
 
 	/** Starts a step, in which the agent's first answer makes these calls. */
 	script(calls: ToolCall[]): void {
+		this.wrapFetch();
 		[this.calls, this.requests] = [calls, []];
 	}
 
