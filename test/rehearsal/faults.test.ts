@@ -98,7 +98,7 @@ test("on the oldest pi it goes on after a crash, and a fault that the analysis f
 			`pi.registerCommand("alarm", { handler: async (_, ctx) => ctx.ui.setWidget("a", () => ({ invalidate() {},\n render: () => [${opaque('return ctx.ui.theme.fg("critical", "!")')}] })) });`,
 		),
 		"stale.ts": extension(
-			'pi.on("session_start", (_, ctx) => {\n setInterval(() => ctx.ui.setStatus("a", "b"), 200).unref(); });',
+			'pi.on("session_start", (_, ctx) => {\n setInterval(() => ctx.ui.setStatus("a", "b"), 60_000).unref(); });',
 		),
 		"wide.ts": extension(
 			'pi.registerCommand("table", { handler: async (_, ctx) => { if (ctx.hasUI)\n ctx.ui.setWidget("w", () => ({ render: () => ["-".repeat(90)], invalidate() {} })); } });',
@@ -111,4 +111,13 @@ test("on the oldest pi it goes on after a crash, and a fault that the analysis f
 		"wide error line-too-wide command:table @4",
 	]);
 	assert.ok(report.findings.every(({ severity, evidence }) => severity === "note" || evidence === "observed"));
+});
+
+test("the scripted model answers on a pi that resets fetch after the load", async () => {
+	const box = new Sandbox({ "index.ts": extension(tool("t", "execute: async () => missing()")) });
+	const { report } = await box.json([".", "--exercise", "--pi", await piFolder("0.78.0")]);
+	assert.deepEqual(
+		report.findings.filter(({ code }) => code === "handler-threw").map(({ symbol }) => symbol),
+		["tool:t"],
+	);
 });

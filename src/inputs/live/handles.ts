@@ -6,6 +6,7 @@ import { type Handle, PATIENCE_SECONDS } from "../../model/session.ts";
 /** Node's own objects. Each kind has only some of the fields. */
 interface Resource {
 	hasRef?(): boolean;
+	refresh?(): void;
 	_destroyed?: boolean;
 	_repeat?: number | null;
 	_idleTimeout?: number;
@@ -57,9 +58,19 @@ export class Handles {
 		return this.matching((resource) => !!resource.hasRef?.());
 	}
 
-	/** The same, and the timers that may still fire although they hold nothing up. */
+	/** The same, and the timers that hold nothing up, but none that is too slow to wait for. */
 	pending(): Handle[] {
-		return this.matching((resource) => "_destroyed" in resource || !!resource.hasRef?.());
+		return this.matching((resource) => ("_destroyed" in resource ? !isSlow(resource) : !!resource.hasRef?.()));
+	}
+
+	/** Brings forward the next tick of each slow interval that `isOurs`. A timeout may be a deadline, which must not come early. */
+	hurry(isOurs: (handle: Omit<Handle, "isLasting">) => unknown): void {
+		for (const [timer, handle] of this.opened) {
+			if (!timer._repeat || timer._destroyed || !isSlow(timer) || !isOurs(handle)) continue;
+			// After that tick Node goes back to `_repeat`.
+			timer._idleTimeout = 1;
+			timer.refresh?.();
+		}
 	}
 
 	private matching(test: (resource: Resource) => boolean): Handle[] {
@@ -69,9 +80,13 @@ export class Handles {
 	}
 }
 
-function isLasting({ _repeat, _idleTimeout = 0 }: Resource, { kind, stack }: Omit<Handle, "isLasting">): boolean {
+function isSlow({ _idleTimeout = 0 }: Resource): boolean {
+	return _idleTimeout > PATIENCE_SECONDS * 1000;
+}
+
+function isLasting(resource: Resource, { kind, stack }: Omit<Handle, "isLasting">): boolean {
 	if (HTTP_CLIENT.test(stack) && kind !== "server") return false;
-	if (kind === "timer") return !!_repeat || _idleTimeout > PATIENCE_SECONDS * 1000;
+	if (kind === "timer") return !!resource._repeat || isSlow(resource);
 	return kind !== "child process";
 }
 

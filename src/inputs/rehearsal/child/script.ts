@@ -1,6 +1,6 @@
 // The order of a rehearsal in one mode.
 import { setTimeout as sleep } from "node:timers/promises";
-import { PATIENCE_SECONDS } from "../../../model/session.ts";
+import { type Handle, PATIENCE_SECONDS } from "../../../model/session.ts";
 import { SAMPLE_FILE, SCRIPTED } from "../protocol.ts";
 import { callSteps, type } from "./calls.ts";
 import { requestSteps } from "./requests.ts";
@@ -79,7 +79,9 @@ function sessionSteps(stage: Stage): Step[] {
 }
 
 async function lingerWhileWorkIsPending({ handles, witness }: Stage): Promise<void> {
-	const isPending = (): boolean => handles.pending().some(({ owner, stack }) => owner ?? witness.entryIn(stack));
+	const isOurs = ({ owner, stack }: Pick<Handle, "owner" | "stack">): unknown => owner ?? witness.entryIn(stack);
+	const isPending = (): boolean => handles.pending().some(isOurs);
+	handles.hurry(isOurs);
 	const deadline = Date.now() + PATIENCE_SECONDS * 1000;
 	do await sleep(REACTION_MS);
 	while (isPending() && Date.now() < deadline);
