@@ -217,7 +217,7 @@ test("a schedule that only the user cancels is stale, and a spinner is not", asy
 		faultsIn(
 			extension(
 				`let t; const stop = () => clearInterval(t);
-				pi.registerCommand("a", { handler: (args) => { t = setInterval(() => pi.sendUserMessage("a"), ${pace}); } });
+				pi.registerCommand("a", { handler: (args) => { t = setInterval(() => pi.appendEntry("a"), ${pace}); } });
 				pi.registerCommand("b", { handler: stop });`,
 			),
 		);

@@ -88,8 +88,8 @@ const REPAIRS = [
 		provider('baseUrl: "http://localhost", apiKey: process.env.MY_API_KEY ? "$MY_API_KEY" : "MY_API_KEY"'),
 	],
 	[
-		provider("models: [{ input: [], compat: { sendSessionIdHeader: false } }]"),
-		provider('models: [{ input: [], compat: { sessionAffinityFormat: "openai-nosession" } }]'),
+		provider("models: [{ input: [], cost, compat: { sendSessionIdHeader: false } }]"),
+		provider('models: [{ input: [], cost, compat: { sessionAffinityFormat: "openai-nosession" } }]'),
 	],
 	[
 		command('ctx.modelRegistry.find("azure-openai-responses", args);'),

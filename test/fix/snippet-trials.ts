@@ -17,6 +17,7 @@ const toolAnswers = (registration, expected) => `const session = await sessionWi
 	assert.equal(session.messages.find(({ role }) => role === "toolResult").content[0].text, ${expected});`;
 
 const TRIALS = {
+	'pi.exec("git status")': (after) => `assert.doesNotMatch((await ${after}).stderr, /ENOENT/);`,
 	"const apiKey = await ctx.modelRegistry.getApiKey(model);": (after) => `${after} assert.equal(apiKey, "key");`,
 	"await authStorage.getApiKey(provider)": gives('"key"'),
 	"const { find } = ctx.modelRegistry;": (after) => `${after} assert.equal(find(provider, "m").id, "m");`,
