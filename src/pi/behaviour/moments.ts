@@ -9,6 +9,7 @@ import {
 	type Fn,
 	isAwaited,
 	isFunction,
+	methodOf,
 	parametersOf,
 	returnsOf,
 	unwrap,
@@ -66,12 +67,12 @@ function isAwaitedByTool(usage: Usage, call: Node): boolean {
 function actionsWhileLoading({ meetings, callers }: Usage): Worded[] {
 	const runsAtLoad = (node: Node, depth: number): boolean => {
 		const fn = enclosingFunction(node);
-		if (!fn || branchingsAround(node).length > 0) return false;
+		if (!fn || methodOf(node) === "bind" || branchingsAround(node).length > 0) return false;
 		if (callers.isFactory(fn)) return true;
 		return depth > 0 && callsOfHelper(fn).some((call) => runsAtLoad(call, depth - 1));
 	};
 	const callsOfHelper = (fn: Fn): Node[] => [
-		...callers.knownCallsOf(fn).map(({ node }) => node),
+		...callers.knownCallsOf(fn).flatMap(({ node, handover }) => (handover ? [] : node)),
 		...mentionsOf(fn).flatMap((name) => callOf(name) ?? []),
 	];
 	return meetings.callsOf(ACTIONS).flatMap(({ node, callee }) => {
