@@ -1,10 +1,11 @@
 // Source in, summary out.
-import type { Gap, Hit, Summary } from "../model/summary.ts";
+import type { Advisory, Gap, Hit, Summary } from "../model/summary.ts";
 import type { SiteId } from "../model/summary-ids.ts";
 import { EVENTS, MODULES } from "../model/surface.ts";
 import { groupBy } from "../util/lists.ts";
 import type { KnownTypes } from "./flow/known.ts";
 import { absenceOf, describeAccess } from "./summary/accesses.ts";
+import { describeComparisons } from "./summary/comparisons.ts";
 import { describeDependencies } from "./summary/dependencies.ts";
 import { describeImports } from "./summary/imports.ts";
 import { lostTests } from "./summary/lost-tests.ts";
@@ -47,6 +48,7 @@ export class Analysis {
 			accesses: meetings.accesses.map((access) => describeAccess(sites, access)),
 			calls: meetings.calls.map((call) => describeCall(flow, sites, call)),
 			handovers: meetings.handovers.flatMap((handover) => describeHandover(flow, sites, handover)),
+			comparisons: describeComparisons(usage, sites),
 			subscriptions: this.subscriptions.all.map(({ event, literal, call }) => ({
 				site: sites.of(literal),
 				call: sites.of(call.node),
@@ -105,8 +107,7 @@ export class Analysis {
 
 	private hitsOf({ match, ...advisory }: Rule): Hit[] {
 		return match(this.usage).map(({ node, routes = [], echoes = [], ...own }) => ({
-			...advisory,
-			...own,
+			...({ ...advisory, ...own } as Advisory),
 			...(own.replacement && { snippet: [textOf(node), JSON.stringify(own.replacement)] as [string, string] }),
 			site: this.sites.of(node),
 			routes,

@@ -30,6 +30,7 @@ test("it reports programming errors at their line, with their steps, and passes 
 		),
 		"handler.ts": extension('pi.on("tool_result", () => {\n throw new Error("no disk"); });'),
 		"payload.ts": extension('pi.on("before_provider_request", ({ payload }) => ({ ...payload, tools: [] }));'),
+		"printer.ts": extension('pi.on("turn_end", () => {\n console.warn("a"); });'),
 		"provider.ts": extension(
 			`pi.registerProvider("p", { baseUrl: "http://127.0.0.1:0", apiKey: "x", api: "p", models: [${JSON.stringify(MODEL)}], streamSimple: () => missing() });`,
 		),
@@ -60,6 +61,7 @@ test("it reports programming errors at their line, with their steps, and passes 
 				'pi.registerCommand("loop", { handler: async (_, ctx) => { while (await ctx.ui.select("Again?", ["a", "b"])); } });',
 				'pi.registerMessageRenderer("mine", ({ details }) => details.component);',
 				'pi.on("before_agent_start", ({ systemPrompt }) => ({ systemPrompt: systemPrompt + " Be brief." }));',
+				'pi.on("turn_end", (_, ctx) => { if (!ctx.hasUI) console.log("a"); });',
 				'pi.on("session_start", () => pi.registerCommand(["la", "te"].join(""), { handler: async () => {} }));',
 			].join("\n"),
 		),
@@ -71,6 +73,7 @@ test("it reports programming errors at their line, with their steps, and passes 
 		"dialog error handler-threw command:menu @4",
 		"handler error handler-threw tool_result @4",
 		"payload error request-damaged before_provider_request @3",
+		"printer warning console-output console @4",
 		"provider error handler-threw provider:p @3",
 		"server warning never-exits @4",
 		"shortcut error handler-threw shortcut:ctrl+alt+j @3",
@@ -95,7 +98,7 @@ test("on the oldest pi it goes on after a crash, and a fault that the analysis f
 			`pi.registerCommand("alarm", { handler: async (_, ctx) => ctx.ui.setWidget("a", () => ({ invalidate() {},\n render: () => [${opaque('return ctx.ui.theme.fg("critical", "!")')}] })) });`,
 		),
 		"stale.ts": extension(
-			'pi.on("session_start", (_, ctx) => {\n setInterval(() => ctx.ui.setStatus("a", "b"), 200).unref(); });',
+			'pi.on("session_start", (_, ctx) => {\n setInterval(() => ctx.ui.setStatus("a", "b"), 60_000).unref(); });',
 		),
 		"wide.ts": extension(
 			'pi.registerCommand("table", { handler: async (_, ctx) => { if (ctx.hasUI)\n ctx.ui.setWidget("w", () => ({ render: () => ["-".repeat(90)], invalidate() {} })); } });',
@@ -108,4 +111,13 @@ test("on the oldest pi it goes on after a crash, and a fault that the analysis f
 		"wide error line-too-wide command:table @4",
 	]);
 	assert.ok(report.findings.every(({ severity, evidence }) => severity === "note" || evidence === "observed"));
+});
+
+test("the scripted model answers on a pi that resets fetch after the load", async () => {
+	const box = new Sandbox({ "index.ts": extension(tool("t", "execute: async () => missing()")) });
+	const { report } = await box.json([".", "--exercise", "--pi", await piFolder("0.78.0")]);
+	assert.deepEqual(
+		report.findings.filter(({ code }) => code === "handler-threw").map(({ symbol }) => symbol),
+		["tool:t"],
+	);
 });

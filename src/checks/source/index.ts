@@ -15,17 +15,23 @@ import { missingEvent } from "./missing-event.ts";
 import { missingModel } from "./missing-model.ts";
 import { missingModule } from "./missing-module.ts";
 import { missingName } from "./missing-name.ts";
+import { mistakenField } from "./mistaken-field.ts";
 import { neededImports, unresolvedImports, usedApis } from "./needs.ts";
+import { neverMatches } from "./never-matches.ts";
 import type { Reading } from "./reading.ts";
 import { sourceNotAnalysed } from "./source-not-analysed.ts";
 import { unknownField } from "./unknown-field.ts";
 import { unsupportedByHost } from "./unsupported-by-host.ts";
+import { wrongHandle } from "./wrong-handle.ts";
 import { wrongShape } from "./wrong-shape.ts";
 
 export const SOURCE_CHECKS: SourceCheck[] = [
 	missingModule,
 	missingName,
 	unknownField,
+	mistakenField,
+	wrongHandle,
+	neverMatches,
 	missingEvent,
 	ignoredOption,
 	changedBehaviour,

@@ -4,23 +4,26 @@ import { isOfType } from "../../analysis/flow/meetings.ts";
 import { piValuesIn } from "../../analysis/flow/pi-values.ts";
 import { entriesOf, entryOf } from "../../analysis/flow/wiring/objects.ts";
 import { shapesOf } from "../../analysis/summary/shapes.ts";
-import { fileOf, type Node, within } from "../../analysis/syntax/file.ts";
+import { fileOf, type Node } from "../../analysis/syntax/file.ts";
+import { importedAs } from "../../analysis/syntax/imports.ts";
 import {
+	alternativesOf,
 	callOf,
 	callTaking,
-	contains,
+	closest,
 	enclosingFunction,
 	headOf,
 	isAwaited,
 	isFunction,
 	keyOf,
-	parametersOf,
+	returnsOf,
 	stringValue,
 } from "../../analysis/syntax/nodes.ts";
 import { globalName, resolved } from "../../analysis/syntax/scopes.ts";
 import type { Match, Rule, Usage } from "../../analysis/usage.ts";
 import { own } from "../../model/surface.ts";
 import { at, calls, throwsIfAbsent, where } from "./matchers.ts";
+import { resolvesOnlyInside } from "./moments.ts";
 
 const WHILE_BUSY =
 	/^(ToolDefinition\.execute|event:(agent_(start|end|before_settle)|(turn|message|tool)_\w+|context\w*|\w+_provider_\w+))$/;
@@ -33,7 +36,7 @@ export const MISUSE_RULES: Rule[] = [
 		symbol: "sendUserMessage",
 		severity: "warning",
 		message:
-			"The agent is still busy when this runs, so pi refuses a sendUserMessage without deliverAs, and the message is lost.",
+			"The agent can be busy when this runs. pi then refuses a sendUserMessage without deliverAs, and the message is lost.",
 		advice: 'Pass { deliverAs: "followUp" }. It also works when the agent is idle.',
 		snippet: ["pi.sendUserMessage(text);", 'pi.sendUserMessage(text, { deliverAs: "followUp" });'],
 		match: sentWhileBusy,
@@ -57,7 +60,7 @@ export const MISUSE_RULES: Rule[] = [
 		match: throwsIfAbsent(
 			where(
 				screens,
-				({ node }, usage) => isAwaited(node) && !usage.ifAbsent(node).some(({ effect }) => effect === "tested"),
+				({ node }, usage) => isWaitedFor(node) && !usage.ifAbsent(node).some(({ effect }) => effect === "tested"),
 			),
 		),
 	},
@@ -77,12 +80,7 @@ export const MISUSE_RULES: Rule[] = [
 		message:
 			"ctx.ui.setStatus takes a key and then the text. Given the text alone, it clears a status of that name and shows nothing.",
 		advice: "Put a key before the text.",
-		match: ({ meetings }) =>
-			at(
-				meetings
-					.callsOf("ExtensionUIContext.setStatus")
-					.map(({ node, args: [only, more] }) => (only && !more && isProse(only) ? node : undefined)),
-			),
+		match: statusWithoutKey,
 	},
 	{
 		code: "lost-write",
@@ -91,6 +89,25 @@ export const MISUSE_RULES: Rule[] = [
 		message: "pi.getAllTools() returns copies, so this change never reaches the tool.",
 		advice: "Register a tool of the same name that has the change.",
 		match: changedToolCopies,
+	},
+	{
+		code: "wrong-result",
+		symbol: "confirm",
+		severity: "error",
+		message: "ctx.ui.confirm gives a promise, which counts as yes whatever the user answers.",
+		advice: "Await it.",
+		match: where(calls("ExtensionUIContext.confirm"), ({ node: { parent } }) =>
+			parent?.type === "UnaryExpression" ? parent.operator === "!" : parent?.type === "IfStatement",
+		),
+	},
+	{
+		code: "drops-tools",
+		symbol: "setActiveTools",
+		severity: "warning",
+		message:
+			"setActiveTools replaces the whole set, so going back to this fixed list switches off the tools of every other extension.",
+		advice: "Keep the result of pi.getActiveTools() before you restrict the tools, and restore that.",
+		match: fixedToolSets,
 	},
 	{
 		code: "ignored-option",
@@ -107,6 +124,24 @@ export const MISUSE_RULES: Rule[] = [
 	},
 ];
 
+/** A key alone clears a status, which only makes sense where something sets one. */
+function statusWithoutKey({ meetings }: Usage): Match[] {
+	const all = meetings.callsOf("ExtensionUIContext.setStatus");
+	const bare = all.filter(({ args: [only, more] }) => only && !more && only.type !== "SpreadElement");
+	return bare
+		.filter(
+			({ args: [only] }) =>
+				isProse(only as Node) || (bare.length === all.length && !stringValue(resolved(only as Node))),
+		)
+		.map(({ node }) => ({ node }));
+}
+
+/** Here, or by whoever gets it as a function's result. */
+function isWaitedFor(call: Node): boolean {
+	const fn = enclosingFunction(call);
+	return isAwaited(call) || (!!fn && returnsOf(fn).includes(call));
+}
+
 function isProse(node: Node): boolean {
 	const value = resolved(node);
 	const parts =
@@ -114,17 +149,11 @@ function isProse(node: Node): boolean {
 	return parts.some((part) => part.includes(" "));
 }
 
-/** Whether a promise that is made beside the screen is resolved by its factory and by nothing else. */
-function resolvesOnlyInside({ flow }: Usage, screen: Node): boolean {
-	const scope = enclosingFunction(enclosingFunction(screen) ?? screen) ?? enclosingFunction(screen);
-	const promises = scope
-		? within(fileOf(screen).variables.get("Promise"), scope).flatMap((name) => callOf(name) ?? [])
-		: [];
-	return promises.some(({ arguments: [executor] }) => {
-		const [resolve] = isFunction(executor) ? parametersOf(executor) : [];
-		const uses = resolve ? flow.placesReachedFrom(resolve).filter((place) => callOf(place) ?? callTaking(place)) : [];
-		return uses.length > 0 && uses.every((use) => contains(screen, use));
-	});
+function isRecurring(callback: Node): boolean {
+	const callee = isFunction(callback) ? callTaking(callback)?.callee : undefined;
+	return (
+		!!callee && ["setInterval", "watch", "watchFile"].includes(importedAs(callee)?.[1] ?? globalName(callee) ?? "")
+	);
 }
 
 function sentWhileBusy(usage: Usage): Match[] {
@@ -135,15 +164,37 @@ function sentWhileBusy(usage: Usage): Match[] {
 		);
 	const isBusy = ({ handover, isDeferred }: Trigger): boolean =>
 		!!handover && !isDeferred && isOfType(handover.as, WHILE_BUSY);
+	// A timer or a watcher that lives as long as the session can fire at any time.
+	const tracksRuns =
+		["isIdle", "hasPendingMessages"].some((name) => meetings.named(name).length > 0) ||
+		meetings.handedAs(/^event:(agent|turn)_/).length > 0;
+	const mayBeBusy = (node: Node): boolean => !tracksRuns && !!closest(node, isRecurring);
 	const asksIfIdle = (scope?: Node): boolean =>
 		!!scope && meetings.accessesIn(scope).some(({ name }) => name === "isIdle");
 	return meetings.callsOf("ExtensionAPI.sendUserMessage").flatMap(({ node, args: [text, options] }) => {
 		if (text?.type === "SpreadElement" || (options && !lacksDelivery(options)) || asksIfIdle(enclosingFunction(node)))
 			return [];
-		return callers.triggersOf(node).some((trigger) => isBusy(trigger) && !asksIfIdle(trigger.handover?.value.node))
+		return mayBeBusy(node) ||
+			callers.triggersOf(node).some((trigger) => isBusy(trigger) && !asksIfIdle(trigger.handover?.value.node))
 			? [{ node }]
 			: [];
 	});
+}
+
+/** A list with all of pi's usual tools is meant as the normal set, and not as a restriction. */
+function fixedToolSets({ meetings }: Usage): Match[] {
+	if (["getActiveTools", "getAllTools"].some((name) => meetings.named(name).length > 0)) return [];
+	const isNormalSet = (list: Node): boolean => {
+		const names = list.type === "ArrayExpression" ? list.elements.map(stringValue) : [];
+		return !names.includes(undefined) && ["read", "bash", "edit", "write"].every((name) => names.includes(name));
+	};
+	return at(
+		meetings
+			.callsOf("ExtensionAPI.setActiveTools")
+			.map(({ node, args: [given] }) =>
+				given && alternativesOf(given).some((list) => isNormalSet(resolved(list))) ? node : undefined,
+			),
+	);
 }
 
 /** Only a key of a tool's definition counts: code may mark the copies for its own use. */
