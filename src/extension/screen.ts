@@ -1,6 +1,8 @@
 // Reaches the user in each of pi's modes: TUI, RPC, JSON and print.
 import { Writable } from "node:stream";
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { escaped, unescaped } from "../report/markdown.ts";
+import { Terminal } from "../report/terminal.ts";
 import { inert, oneLine } from "../util/text.ts";
 import { modeOf } from "./running-pi.ts";
 import { forSharing } from "./sharing.ts";
@@ -22,16 +24,18 @@ export class Screen {
 	/** The message stays in the session, where the model reads it too: redact it first. */
 	show(markdown: string): void {
 		if (!this.ctx) return;
+		const content = markdown.trimEnd();
 		// Print mode drops messages, and turns `process.stdout.write` to stderr.
-		if (this.isPrinting) Writable.prototype.write.call(process.stdout, `${markdown.trimEnd()}\n\n`, "utf8");
-		else this.pi.sendMessage({ customType: KEY, content: markdown.trimEnd(), display: true });
+		if (this.isPrinting)
+			Writable.prototype.write.call(process.stdout, `${new Terminal().line(unescaped(content))}\n\n`, "utf8");
+		else this.pi.sendMessage({ customType: KEY, content, display: true });
 	}
 
 	/** Says why the command stopped. With a UI that is safe while the model works, as a message would steer it. */
 	refuse({ message, advice }: { message: string; advice: string }): void {
 		const text = inert(forSharing(`${message}\n${advice}`));
 		if (this.ctx?.hasUI) this.ctx.ui.notify(text, "warning");
-		else this.show(text);
+		else this.show(text.split("\n").map(escaped).join("\n"));
 	}
 
 	/** A line above the editor, or none. */

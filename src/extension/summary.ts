@@ -1,6 +1,6 @@
 // The findings for the user, in a message whose size does not grow with the set-up.
 import type { Report } from "../model/report.ts";
-import { prose } from "../report/markdown.ts";
+import { escaped } from "../report/markdown.ts";
 import { accountOf } from "../report/packages.ts";
 import { gapsIn, headline, totals } from "../report/words.ts";
 import { count, shortenAtWord } from "../util/text.ts";
@@ -31,7 +31,7 @@ function account(report: Report, { name, extension, findings }: Case): string {
 }
 
 function line(text: string): string {
-	return prose(shortenAtWord(forSharing(text), 500));
+	return escaped(shortenAtWord(forSharing(text), 500));
 }
 
 function list(items: string[]): string {

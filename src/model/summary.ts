@@ -98,6 +98,8 @@ export interface Access {
 export interface Absence {
 	/** `own` supplies the name itself. `shared` may be an object that has it, and `mixed` something unknown. */
 	receiver: "pi" | "own" | "shared" | "mixed";
+	/** The receiver is also passed to a library that is not analysed, which may add names to it. */
+	isLent?: true;
 	outcomes: Outcome[];
 }
 

@@ -6,12 +6,21 @@ import { lostFeatures } from "./features.ts";
 import { rowsOf } from "./table.ts";
 import { findingsToShow, gapsIn, headline, totals } from "./words.ts";
 
-/** Foreign text as plain prose: no markup, no link, and no mention of a person or an issue. */
-export function prose(text: string): string {
+/** Foreign text as one line without markup. */
+export function escaped(text: string): string {
 	return oneLine(text)
 		.replace(/[\\`*_[\]<>|~&!$]/g, "\\$&")
-		.replace(/[@#](?=\w)|:(?=\/\/)|\bwww(?=\.)|\bGH(?=-\d)/gi, "$&\u200b")
 		.replace(/^[-+=#]/, "\\$&");
+}
+
+/** For a reader who gets Markdown as it is written. */
+export function unescaped(markdown: string): string {
+	return markdown.replace(/\\([^\w\s]|_)/g, "$1");
+}
+
+/** Foreign text as plain prose on GitHub: no markup, no link, and no mention of a person or an issue. */
+export function prose(text: string): string {
+	return escaped(text).replace(/[@#](?=\w)|:(?=\/\/)|\bwww(?=\.)|\bGH(?=-\d)/gi, "$&\u200b");
 }
 
 /** Its fence is longer than any inside it. */

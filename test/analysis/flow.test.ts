@@ -311,3 +311,18 @@ test("lists as used only what the code cannot do without", async () => {
 	);
 	assert.deepEqual(uses, ["ctx.ui.confirm", "pi-coding-agent.getAgentDir", "pi.registerCommand"]);
 });
+
+test("a name that no pi has is doubt on an object that a library is given, and a removed name is not", async () => {
+	const library = { "node_modules/kit/index.js": "exports.extend = (ctx) => { ctx.shout = () => {}; };" };
+	const verdict = (body, imports) => faultsIn({ "index.ts": command(body, imports), ...library });
+	for (const [imports, call] of [
+		['import { extend } from "kit";', "extend(ctx)"],
+		['import * as kit from "kit";', "kit.extend(ctx)"],
+		['const { extend } = require("kit");', "extend(ctx)"],
+	]) {
+		assert.deepEqual(await verdict(`${call}; ctx.shout();`, imports), ["warning missing-member shout"]);
+		assert.deepEqual(await verdict(`${call}; ${use("ctx")};`, imports), KEY);
+	}
+	const onlyLogged = await verdict("inspect(ctx); ctx.shout();", 'import { inspect } from "node:util";');
+	assert.deepEqual(onlyLogged, ["error missing-member shout"]);
+});

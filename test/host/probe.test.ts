@@ -1,11 +1,12 @@
 // The probe is pi's equal: what an extension meets while it loads is the same in both, and nothing is left behind.
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
-import { existsSync } from "node:fs";
+import { existsSync, readdirSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { test } from "node:test";
-import { BIN, extension, isRunning, PI, piFolder, Sandbox, until, withCommand } from "../support/sandbox.ts";
+import { pathToFileURL } from "node:url";
+import { BIN, extension, isRunning, PI, piFolder, ROOT, Sandbox, until, withCommand } from "../support/sandbox.ts";
 
 const NODE =
 	'import { spawn, execSync } from "node:child_process"; import fs from "node:fs"; import tty from "node:tty";';
@@ -104,4 +105,22 @@ test("an endless loop, its child and its lock do not outlive a killed doctor", a
 	child.kill("SIGKILL");
 	await until(() => !box.read("pids").split(" ").some(isRunning));
 	assert.equal(existsSync(box.path("lock")), false);
+});
+
+test("an isolated load is lent what pi compiled of its own files, and of no others", async () => {
+	const box = new Sandbox({
+		"mine/index.ts": withCommand("mine"),
+		"other/mine/index.ts": withCommand("other"),
+		"~/tmp/.keep": "",
+	});
+	const [mine, other] = [box.path("mine/index.ts"), box.path("other/mine/index.ts")];
+	const options = { env: { TMPDIR: box.path("~/tmp") } };
+	await box.exec(process.execPath, [join(PI, "dist/cli.js"), "-e", mine, "-e", other, "--help"], options);
+	const lend = `const { lendCompiledCode } = await import(${JSON.stringify(pathToFileURL(join(ROOT, "dist/inputs/probe/compiled.js")))});
+		lendCompiledCode([${JSON.stringify(mine)}], "lent");`;
+	await box.exec(process.execPath, ["--input-type=module", "-e", lend], options);
+	const lent = readdirSync(box.path("lent/jiti")).map(
+		(name) => /registerCommand\("(\w+)/.exec(box.read(`lent/jiti/${name}`))[1],
+	);
+	assert.deepEqual(lent, ["mine"]);
 });

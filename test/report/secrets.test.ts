@@ -99,3 +99,11 @@ test("a kept report holds no secret, also where the variable was set after it wa
 	assert.ok(kept.some((text) => text.includes("[redacted]")));
 	assert.ok(!kept.some((text) => text.includes("horse")));
 });
+
+test("an error that the library throws holds no secret", async () => {
+	const library = `const { check, CannotCheck } = await import("${pathToFileURL(join(ROOT, "dist/index.js"))}");
+		await check({ paths: [process.env.DEPLOY_TOKEN] }).catch((error) => console.log(error instanceof CannotCheck, error.stack));`;
+	const options = { env: { DEPLOY_TOKEN: TOKEN } };
+	const { stdout } = await new Sandbox().exec(process.execPath, ["--input-type=module", "-e", library], options);
+	assert.match(stdout, /^true Error: \[redacted\] does not exist/);
+});

@@ -1,11 +1,22 @@
 // The names that the extension reads from pi, and what each depends on.
+import { isBuiltin } from "node:module";
 import type { Absence, Access } from "../../model/summary.ts";
 import type { Access as Accessed } from "../flow/flow.ts";
 import { hasFields } from "../flow/flow.ts";
 import { Fuel, type Slot, type Value } from "../flow/graph.ts";
 import { piValuesIn } from "../flow/pi-values.ts";
 import type { Node } from "../syntax/file.ts";
-import { callOf, closest, enclosingFunction, isClass, isOptional, keyNodeOf, keyOf } from "../syntax/nodes.ts";
+import { importBehind } from "../syntax/imports.ts";
+import {
+	callOf,
+	callTaking,
+	closest,
+	enclosingFunction,
+	isClass,
+	isOptional,
+	keyNodeOf,
+	keyOf,
+} from "../syntax/nodes.ts";
 import { bindingOf, isTarget } from "../syntax/scopes.ts";
 import type { Usage } from "../usage.ts";
 import { definesField } from "./shapes.ts";
@@ -33,8 +44,18 @@ export function absenceOf(usage: Usage, sites: Sites, access: Accessed): Absence
 	const consequences = access.isWrite || isUnusedForwarder(usage, access) ? [] : usage.ifAbsent(access.node);
 	return {
 		receiver: receiverOf(usage, access),
+		...(isLent(usage, access) && { isLent: true }),
 		outcomes: consequences.map(({ node, ...outcome }) => ({ ...outcome, site: sites.of(node) })),
 	};
+}
+
+function isLent({ flow }: Usage, { name, receiver }: Accessed): boolean {
+	const isPassedToLibrary = (place: Node): boolean => {
+		const call = callTaking(place);
+		const source = call && importBehind(flow.importsByNode, call.callee);
+		return source?.imported === "opaque" && !isBuiltin(source.specifier);
+	};
+	return piValuesIn(receiver).some((value) => !flow.pi.has(value, name) && value.places.some(isPassedToLibrary));
 }
 
 /** A wrapper of pi's object passes on each method, whether or not anything asks for it. */

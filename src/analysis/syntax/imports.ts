@@ -1,6 +1,6 @@
 // Finds the places where a file names another module.
 import { fileOf, type Node, type SourceFile } from "./file.ts";
-import { type CallNode, callOf, headOf, isCall, keyOf, stringValue, wrapped } from "./nodes.ts";
+import { type CallNode, callOf, closest, headOf, isCall, keyOf, stringValue, unwrap, wrapped } from "./nodes.ts";
 import { bindingOf, globalName, namesDeclaredBy, resolved } from "./scopes.ts";
 
 /** `opaque` is a module that exists but is not analysed, such as a dependency that has nothing to do with pi. */
@@ -101,4 +101,15 @@ export function importedAs(node: Node): [specifier: string, name: string | undef
 	const specifier = bindingOf(value.type === "MemberExpression" ? value.object : value)?.declarations[0]?.parent;
 	if (specifier?.parent?.type !== "ImportDeclaration") return undefined;
 	return [specifier.parent.source.value, keyOf(value.type === "MemberExpression" ? value : specifier)];
+}
+
+/** The import that an expression such as `name` or `library.name` starts from. */
+export function importBehind<T>(imports: Map<Node, T>, node: Node): T | undefined {
+	const value = unwrap(node);
+	if (value.type === "MemberExpression") return importBehind(imports, value.object);
+	const declares = ({ type }: Node): boolean =>
+		type === "ImportDeclaration" || type === "VariableDeclarator" || type.includes("Function");
+	const declaration = closest(bindingOf(value)?.declarations[0], declares);
+	const source = declaration?.type === "VariableDeclarator" ? declaration.init : declaration && sourceOf(declaration);
+	return imports.get(source ? unwrap(source) : value);
 }

@@ -93,7 +93,8 @@ function hasReasonToDoubt({ summary, target }: Reading, { access, owner, story }
 	const isTestedOutOfSight = summary.lostTests.some(
 		(name) => name === access.name || story.replacements.includes(name),
 	);
-	return access.absence?.receiver !== "pi" || isTestedOutOfSight || isGuessed(target.surface, owner);
+	const mayBeAdded = story.status === "unknown" && !!access.absence?.isLent;
+	return access.absence?.receiver !== "pi" || mayBeAdded || isTestedOutOfSight || isGuessed(target.surface, owner);
 }
 
 /** Whoever tests for a name that no pi has is writing for another host too. */
