@@ -39,6 +39,15 @@ describe("/check-extensions", { concurrency: 2 }, () => {
 		assert.deepEqual(github.calls, []);
 	});
 
+	test("print mode shows names as they are written, so that they can be copied", async (t) => {
+		const importsLater = extension('pi.on("turn_end", () => import("./@team/absent"));');
+		const { print } = await project(t, { ".pi/extensions/my_notes.ts": importsLater });
+		const { stdout } = await print();
+		assert.match(stdout, /my_notes\.ts/);
+		assert.match(stdout, /@team\/absent/);
+		assert.doesNotMatch(stdout, /\\|\u200b/);
+	});
+
 	test("an untrusted project is refused, and none of its code runs", async (t) => {
 		const spy = extension('writeFileSync("ran", "");', 'import { writeFileSync } from "node:fs";');
 		const { sandbox, command, model } = await project(t, { ".pi/extensions/spy.ts": spy });
