@@ -13,9 +13,9 @@ export function escaped(text: string): string {
 		.replace(/^[-+=#]/, "\\$&");
 }
 
-/** For a reader who gets Markdown as it is written. */
+/** For a reader who gets Markdown as it is written. A code block stays as it is. */
 export function unescaped(markdown: string): string {
-	return markdown.replace(/\\([^\w\s]|_)/g, "$1");
+	return markdown.replace(/^(`{3,}).*\n[\s\S]*?^\1$|\\([^\w\s]|_)/gm, (whole, _fence, character) => character ?? whole);
 }
 
 /** Foreign text as plain prose on GitHub: no markup, no link, and no mention of a person or an issue. */

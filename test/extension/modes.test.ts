@@ -42,7 +42,8 @@ describe("/check-extensions", { concurrency: 2 }, () => {
 	test("print mode shows names as they are written, so that they can be copied", async (t) => {
 		const importsLater = extension('pi.on("turn_end", () => import("./@team/absent"));');
 		const { print } = await project(t, { ".pi/extensions/my_notes.ts": importsLater });
-		const { stdout } = await print();
+		const [stdout, draft] = (await print()).stdout.split("Not filed:");
+		assert.match(draft, /\\_/);
 		assert.match(stdout, /my_notes\.ts/);
 		assert.match(stdout, /@team\/absent/);
 		assert.doesNotMatch(stdout, /\\|\u200b/);

@@ -1,5 +1,5 @@
 // What became of each issue that the model proposed, and how that is told.
-import { codeBlock, prose } from "../../report/markdown.ts";
+import { codeBlock, escaped } from "../../report/markdown.ts";
 import type { Draft } from "./draft.ts";
 
 export type Outcome =
@@ -18,12 +18,12 @@ export function outcomesMarkdown(outcomes: Outcome[]): string {
 	if (outcomes.length === 0) return "No issue was proposed, and nothing was filed.";
 	const lines = outcomes.map((outcome) =>
 		outcome.kind === "draft"
-			? `- Not filed: ${prose(outcome.draft.title)}. ${prose(outcome.reason)}`
-			: `- ${WORDS[outcome.kind]}: ${prose(outcome.title)}, ${outcome.url}`,
+			? `- Not filed: ${escaped(outcome.draft.title)}. ${escaped(outcome.reason)}`
+			: `- ${WORDS[outcome.kind]}: ${escaped(outcome.title)}, ${outcome.url}`,
 	);
 	const drafts = outcomes.flatMap((outcome) =>
 		outcome.kind === "draft"
-			? [`Draft: ${prose(outcome.draft.title)}\n\n${codeBlock(outcome.draft.body, "markdown")}`]
+			? [`Draft: ${escaped(outcome.draft.title)}\n\n${codeBlock(outcome.draft.body, "markdown")}`]
 			: [],
 	);
 	return [lines.join("\n"), ...drafts].join("\n\n");
