@@ -19,6 +19,7 @@ execFileSync(process.execPath, [tsc, "-p", root, "--noCheck", "--types", ""], { 
 chmodSync(join(dist, "cli/main.js"), 0o755);
 
 // The executable and the probe each run from one file. Loading their modules one by one would take a fifth of a short check.
+// Both lie as deep in dist/ as platform/self.js, which finds the package from its own place.
 const bundling = { absWorkingDir: root, bundle: true, platform: "node", packages: "external" };
 buildSync({
 	...bundling,
@@ -33,7 +34,7 @@ buildSync({
 buildSync({
 	...bundling,
 	entryPoints: ["src/inputs/probe/child/main.ts"],
-	outdir: "dist/inputs/probe/child",
+	outfile: "dist/cli/probe.js",
 	format: "esm",
 });
 

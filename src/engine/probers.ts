@@ -8,6 +8,7 @@ import { Probe } from "../inputs/probe/probe.ts";
 import type { Host } from "../model/host.ts";
 import { trimResults } from "../platform/cache-limits.ts";
 import { withScratchFolder } from "../platform/cleanup.ts";
+import { ownFile, SERVED_PI_AI } from "../platform/self.ts";
 import type { Job } from "./job.ts";
 import { canRun, type Setting } from "./setting.ts";
 
@@ -57,14 +58,15 @@ export function withProbers<T>(
 				return probe;
 			};
 			const confine = async (readable: string[]): Promise<string | undefined> => {
-				lendCompiledCode(readable, surroundings.env.TMPDIR as string);
+				const code = [...readable, ownFile(SERVED_PI_AI)];
+				lendCompiledCode(code, surroundings.env.TMPDIR as string);
 				const { missingSandbox, openSandbox } = await import("../platform/sandbox.ts");
 				const missing = await missingSandbox();
 				if (missing) return missing;
 				probe?.stop();
 				surroundings.confine = await openSandbox({
 					scratch: folder,
-					readable: [...filesOf(host), ...readable],
+					readable: [...filesOf(host), ...code],
 					hidden: [setting.agentDir],
 				});
 				return undefined;

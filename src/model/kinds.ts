@@ -1,4 +1,5 @@
 // The kinds of value that a member of pi's surface can hold.
+import { remember } from "../util/lists.ts";
 import { ELEMENT, type Member, memberOf, RESULT, STRING, type Surface } from "./surface.ts";
 
 export const KINDS = [
@@ -29,10 +30,16 @@ export function impliedKind(surface: Surface, { to }: Member): Kind | typeof ANY
 export function kindsOf(surface: Surface, member: Member): readonly Kind[] {
 	const kinds = member.kinds ?? impliedKind(surface, member);
 	if (kinds === ANY_KIND) return KINDS;
-	return [...(member.optional ? ["undefined"] : []), ...kinds.split("|")] as Kind[];
+	return partsOf(member.optional ? `undefined|${kinds}` : kinds) as readonly Kind[];
 }
 
 /** The only strings that a member allows, where its type lists them. */
-export function stringsOf({ oneOf }: Member): string[] | undefined {
-	return oneOf?.split("|");
+export function stringsOf({ oneOf }: Member): readonly string[] | undefined {
+	return oneOf === undefined ? undefined : partsOf(oneOf);
+}
+
+const parts = new Map<string, string[]>();
+
+function partsOf(union: string): readonly string[] {
+	return parts.get(union) ?? remember(parts, union, () => union.split("|"));
 }

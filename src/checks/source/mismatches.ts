@@ -6,6 +6,7 @@ import {
 	ELEMENT,
 	isProperty,
 	type Member,
+	type Members,
 	memberOf,
 	membersOf,
 	own,
@@ -13,11 +14,13 @@ import {
 	type Surface,
 } from "../../model/surface.ts";
 import type { Problem } from "../../pi/witnessed.ts";
-import { unique } from "../../util/lists.ts";
+import { remember, unique } from "../../util/lists.ts";
 import type { Reading } from "./reading.ts";
 
 /** A shape whose kind is settled on this pi. `missing` stands for a key or an argument that is left out. */
 export type Given = Omit<Shape, "kind"> & { kind: Kind | "missing" };
+
+const MISSING: Given = { kind: "missing" };
 
 /** A member of one of pi's types: a parameter, a result, a key or a list's element. */
 export interface Place {
@@ -57,36 +60,54 @@ export function mismatchesAt(
 	const { surface } = reading.target;
 	const member = memberOf(surface, place.type, place.step);
 	if (!member) return [];
-	const way = [...outer, place];
-	return shapes.flatMap((shape) => {
+	const found: Mismatch[] = [];
+	for (const shape of shapes) {
 		const given = settled(reading, shape);
-		const here = shape.site === undefined ? sites : [...sites, shape.site];
 		const problem = given && problemWith(surface, member, given);
-		if (!given || problem) return given && problem ? [{ ...place, member, given, problem, way, sites: here }] : [];
-		return member.to ? mismatchesIn(reading, member.to, given, here, way) : [];
-	});
+		const inner = given?.entries || given?.elements ? member.to : undefined;
+		if (!given || !(problem || inner)) continue;
+		const [way, here] = [[...outer, place], shape.site === undefined ? sites : [...sites, shape.site]];
+		if (problem) found.push({ ...place, member, given, problem, way, sites: here });
+		else if (inner) found.push(...mismatchesIn(reading, inner, given, here, way));
+	}
+	return found;
 }
 
 /** The mismatches of a list's elements, or of an object's keys. */
 export function mismatchesIn(reading: Reading, type: string, given: Given, sites: SiteId[], way: Place[]): Mismatch[] {
-	const inside = (step: string, shapes: (Shape | Given)[]): Mismatch[] =>
-		mismatchesAt(reading, { type, step }, shapes, sites, way);
-	if (given.kind === "list") return inside(ELEMENT, given.elements ?? []);
+	if (given.kind === "list") return mismatchesAt(reading, { type, step: ELEMENT }, given.elements ?? [], sites, way);
 	const { surface } = reading.target;
-	// A stand-in for one of pi's classes needs only what is asked of it.
-	const isWhole = !given.isOpen && !membersOf(surface, `typeof ${type}`);
-	const keys = given.entries ? Object.keys(membersOf(surface, type) ?? {}).filter(isProperty) : [];
-	return keys.flatMap((key) => inside(key, own(given.entries, key) ?? (isWhole ? [{ kind: "missing" }] : [])));
+	const members = membersOf(surface, type);
+	if (!given.entries || !members) return [];
+	const found: Mismatch[] = [];
+	for (const { key, isRequired } of keysOf(surface, type, members)) {
+		const shapes = own(given.entries, key) ?? (isRequired && !given.isOpen ? [MISSING] : undefined);
+		if (shapes) found.push(...mismatchesAt(reading, { type, step: key }, shapes, sites, way));
+	}
+	return found;
+}
+
+const declaredKeys = new WeakMap<Members, { key: string; isRequired: boolean }[]>();
+
+function keysOf(surface: Surface, type: string, members: Members): { key: string; isRequired: boolean }[] {
+	return remember(declaredKeys, members, () => {
+		// A stand-in for one of pi's classes needs only what is asked of it.
+		const isClass = !!membersOf(surface, `typeof ${type}`);
+		return Object.entries(members)
+			.filter(([key]) => isProperty(key))
+			.map(([key, member]) => ({ key, isRequired: !isClass && !!problemWith(surface, member, MISSING) }));
+	});
 }
 
 /** Undefined where the kind is not known. */
 function settled(reading: Reading, shape: Shape | Given): Given | undefined {
 	if (shape.kind !== "pi" && shape.kind !== "unknown") return shape as Given;
+	if (!shape.source) return undefined;
 	const { surface } = reading.target;
-	const { owners = [], step = "" } = shape.source ?? {};
+	const { owners, step } = shape.source;
 	const members = reading.typesOf(owners).map((owner) => memberOf(surface, owner, step) ?? {});
 	const given = members.map((member) => declaredAs(surface, member));
-	return unique(given.map((one) => JSON.stringify(one))).length === 1 ? given[0] : undefined;
+	return given.length === 1 || unique(given.map((one) => JSON.stringify(one))).length === 1 ? given[0] : undefined;
 }
 
 function declaredAs(surface: Surface, member: Member, isElement = false): Given | undefined {

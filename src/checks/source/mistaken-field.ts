@@ -2,6 +2,7 @@
 import type { Fault } from "../../model/finding.ts";
 import type { Access } from "../../model/summary.ts";
 import { isProperty, memberOf, membersOf, own, type Surface } from "../../model/surface.ts";
+import { alwaysUndefined } from "./input.ts";
 import { Fate, type Reading } from "./reading.ts";
 
 /** pi makes these itself. Extensions add fields of their own to models, messages and components. */
@@ -33,16 +34,8 @@ export function* mistakenField(reading: Reading): Iterable<Fault> {
 		)
 			continue;
 		if (reading.fateOf(site) < Fate.Swallowed || access.absence?.receiver !== "pi") continue;
-		yield {
-			code: "missing-member",
-			severity: "warning",
-			evidence: "static",
-			use: "runtime-call",
-			symbol: name,
-			...reading.placeOf(site),
-			message: `${type} has no ${name} in pi ${target.version}, so this is always undefined.`,
-			advice: `Did you mean ${meant.map((path) => path.join(".")).join(" or ")}?`,
-		};
+		const advice = `Did you mean ${meant.map((path) => path.join(".")).join(" or ")}?`;
+		yield alwaysUndefined(reading, access, `${type} has no ${name} in pi ${target.version}`, advice);
 	}
 }
 

@@ -5,6 +5,7 @@ import type { Access } from "../../model/summary.ts";
 import { memberOf } from "../../model/surface.ts";
 import { adviceFor } from "../../pi/absence-advice.ts";
 import { harmOf, type Loss } from "./harm.ts";
+import { alwaysUndefined } from "./input.ts";
 import { Fate, type Reading } from "./reading.ts";
 
 /** A test or a default is how code provides for other hosts. */
@@ -14,8 +15,7 @@ export function* unknownField(reading: Reading): Iterable<Fault> {
 	const { target, past } = reading;
 	for (const access of reading.lacking) {
 		const { name, site, form } = access;
-		if (form === "write" || !isOfEvent(reading, access) || isDispatched(reading, access))
-			continue;
+		if (form === "write" || !isOfEvent(reading, access) || isDispatched(reading, access)) continue;
 		const [type = ""] = reading.typesOf(access.receivers);
 		const story = past.storyOf(type, name);
 		if (story.status !== "unknown" || reading.routeOf(site) === undefined || access.absence?.receiver !== "pi")
@@ -27,18 +27,10 @@ export function* unknownField(reading: Reading): Iterable<Fault> {
 			({ effect, branches }) => effect === "replaced" && branches?.length,
 		);
 		if (fate < Fate.Swallowed || isFallback || !(isReliedOn || isOfContext)) continue;
-		yield {
-			code: "missing-member",
-			severity: "warning",
-			evidence: "static",
-			use: "runtime-call",
-			symbol: name,
-			...reading.placeOf(site),
-			message: `${type} has no ${name} in pi ${target.version}, so this is always undefined.`,
-			advice: isOfContext
-				? "The context is the handler's second argument."
-				: adviceFor(target, type, name, story).advice,
-		};
+		const advice = isOfContext
+			? "The context is the handler's second argument."
+			: adviceFor(target, type, name, story).advice;
+		yield alwaysUndefined(reading, access, `${type} has no ${name} in pi ${target.version}`, advice);
 	}
 }
 

@@ -2,6 +2,7 @@
 import type { Fault } from "../../model/finding.ts";
 import { handleOf } from "../../model/handles.ts";
 import { memberOf } from "../../model/surface.ts";
+import { alwaysUndefined } from "./input.ts";
 import { Fate, type Reading } from "./reading.ts";
 
 const OWNERS = ["ExtensionAPI", "ExtensionContext", "ExtensionUIContext", "SessionManager"];
@@ -23,15 +24,7 @@ export function* wrongHandle(reading: Reading): Iterable<Fault> {
 		if (isAlsoAskedRightly || reading.fateOf(site) < Fate.Swallowed || access.absence?.receiver !== "pi") continue;
 		// With a fallback, the job is done.
 		if (access.absence.outcomes.some(({ effect }) => effect === "replaced")) continue;
-		yield {
-			code: "missing-member",
-			severity: "warning",
-			evidence: "static",
-			use: "runtime-call",
-			symbol: name,
-			...reading.placeOf(site),
-			message: `${handleOf(types[0] as string)} has no ${name} in any pi, so this is always undefined.`,
-			advice: `Use ${handleOf(owner)}.${name}.`,
-		};
+		const advice = `Use ${handleOf(owner)}.${name}.`;
+		yield alwaysUndefined(reading, access, `${handleOf(types[0] as string)} has no ${name} in any pi`, advice);
 	}
 }

@@ -1,7 +1,6 @@
 // Registrations that pi's loader accepts, and that fail when a model meets them.
-import { writeFileSync } from "node:fs";
-import { join } from "node:path";
 import type { Flaw } from "../../model/extension.ts";
+import { ownFile, SERVED_PI_AI } from "../../platform/self.ts";
 import {
 	type LoadedExtension,
 	loadOne,
@@ -79,12 +78,6 @@ function apisNeededBy({ config }: ProviderRegistration): string[] {
 
 /** Only an extension gets the copy of pi-ai that pi itself uses. */
 async function servedPiAi(pi: Pi, scratch: string): Promise<PiAi> {
-	const file = join(scratch, "pi-ai.ts");
-	writeFileSync(
-		file,
-		`import { getApiProvider, getModels } from "@earendil-works/pi-ai";
-		export default () => { globalThis.servedPiAi = { getApiProvider, getModels }; };`,
-	);
-	await loadOne(pi, file, withoutSettings(pi, scratch, scratch));
+	await loadOne(pi, ownFile(SERVED_PI_AI), withoutSettings(pi, scratch, scratch));
 	return (globalThis as { servedPiAi?: PiAi }).servedPiAi ?? {};
 }

@@ -50,7 +50,8 @@ export class Handles {
 			const stack = (kind === "server" && listening) || stackHere();
 			this.opened.set(resource, { kind, owner: ownerNow(), stack });
 		};
-		createHook({ init }).enable();
+		// A Node that knows this option spares every promise a call.
+		createHook({ init, ...{ trackPromises: false } }).enable();
 	}
 
 	/** What keeps the process from exiting. */

@@ -53,9 +53,7 @@ export class ProbeProcess {
 function start(host: Host, surroundings: Surroundings, scratch: string, lifeline: string): ChildProcess {
 	const { cwd, env, confine, sharesTerminal } = surroundings;
 	const [program, ...script] = directCommand(host);
-	const [args, extraEnv] = host.script
-		? [[ownFile("dist/inputs/probe/child/main.js"), ...script]]
-		: asExtension(host, scratch, env);
+	const [args, extraEnv] = host.script ? [[ownFile("dist/cli/probe.js"), ...script]] : asExtension(host, scratch, env);
 	// A group of its own is a session of its own, in which a password prompt cannot open /dev/tty.
 	const detached = OWN_GROUP.detached && !(sharesTerminal && hasControllingTerminal());
 	const contents: Lifeline = {

@@ -4,6 +4,7 @@ import { subscribe } from "node:diagnostics_channel";
 import { readFileSync } from "node:fs";
 import { Worker } from "node:worker_threads";
 import { killDescendants } from "../../../platform/descendants.ts";
+import { ownFile } from "../../../platform/self.ts";
 import { LIFELINE, type Lifeline } from "../protocol.ts";
 import { send } from "./channel.ts";
 
@@ -47,7 +48,11 @@ export function trackChildren(): void {
 export function leaveWhenUnwanted(): void {
 	const watch: Watch = { file, parent: process.ppid, doctor: lifeline.doctor, hook: "piContractDoctorLeave" };
 	Object.defineProperty(globalThis, watch.hook, { value: leave, configurable: true });
-	const watchdog = new Worker(new URL("./watchdog.js", import.meta.url), { workerData: watch, execArgv: [], env: {} });
+	const watchdog = new Worker(ownFile("dist/inputs/probe/child/watchdog.js"), {
+		workerData: watch,
+		execArgv: [],
+		env: {},
+	});
 	// The doctor still kills the probe, unless it is killed itself.
 	watchdog.on("error", () => {}).unref();
 }
