@@ -54,31 +54,22 @@ export async function locate(options: SettingOptions, standIn?: Host): Promise<L
 	const { own, ownError } = needsOwn ? await ownPi(workspace, cwd) : {};
 	const user = named?.downloaded ? (own ?? named) : (named ?? own);
 	const agentDir = agentDirOf(user ?? identityOf(undefined), cwd, options.agentDir);
-	const given = options.approve ?? (own && !hasTrust(own) ? true : undefined);
-	let trust: Trust = "undecided";
-	let trustError: unknown;
-	try {
-		if (given === undefined) trust = storedTrust(disk, agentDir, cwd);
-		else trust = given ? "trusted" : "refused";
-	} catch (error) {
-		trustError = error;
-	}
+	const { trust, trustError } = trustIn(
+		disk,
+		cwd,
+		agentDir,
+		options.approve ?? (own && !hasTrust(own) ? true : undefined),
+	);
 
+	if (ownError && options.asTyped && !named) throw ownError;
 	const dependency = dependencyOf(disk, cwd);
 	const projects = trust === "trusted" && dependency ? hostInFolder(disk, dependency) : undefined;
-	if (ownError && options.asTyped && !named) throw ownError;
 	const typed = options.asTyped && own && projects ? await hostOnPath(workspace, cwd) : own;
 	// A dependency that is too old to load is usually there for its types.
 	const prefersTyped = options.asTyped || (projects && isTooOld(projects));
 	const installed = prefersTyped ? (typed ?? projects) : (projects ?? typed);
 	const host = named ?? installed ?? standIn;
-	if (!host && ownError) throw ownError;
-	if (!host && dependency && trust !== "trusted")
-		throw new CannotCheck(
-			"The only pi here is the project's own dependency, and the project is not trusted.",
-			"Pass --approve to run it, or `--pi latest` to use a downloaded copy.",
-		);
-	if (!host) throw noPi(disk, cwd);
+	if (!host) throw ownError ?? (dependency && trust !== "trusted" ? onlyAnUntrustedPi() : noPi(disk, cwd));
 	return {
 		options,
 		workspace,
@@ -89,6 +80,23 @@ export async function locate(options: SettingOptions, standIn?: Host): Promise<L
 		trust,
 		trustError,
 	};
+}
+
+/** `given` overrides what pi has stored. */
+function trustIn(disk: Disk, cwd: string, agentDir: string, given?: boolean): Pick<Located, "trust" | "trustError"> {
+	if (given !== undefined) return { trust: given ? "trusted" : "refused" };
+	try {
+		return { trust: storedTrust(disk, agentDir, cwd) };
+	} catch (trustError) {
+		return { trust: "undecided", trustError };
+	}
+}
+
+function onlyAnUntrustedPi(): CannotCheck {
+	return new CannotCheck(
+		"The only pi here is the project's own dependency, and the project is not trusted.",
+		"Pass --approve to run it, or `--pi latest` to use a downloaded copy.",
+	);
 }
 
 /** A broken pi on the PATH is an error only where no other is named. */

@@ -13,6 +13,7 @@ import { redact, withoutSecrets } from "../util/secrets.ts";
 import type { Facts } from "./facts.ts";
 import { toFindings } from "./findings.ts";
 import { gapIn, unbuiltIn } from "./gaps.ts";
+import type { CheckOptions } from "./options.ts";
 
 const POINTS: Record<ChangeKind, number> = { removed: 100, renamed: 50, deprecated: 25, changed: 10 };
 
@@ -31,32 +32,14 @@ export function extensionsWith({ facts, faults }: Outcome, test: (fault: Fault) 
 }
 
 export function judge(facts: Facts): Outcome {
-	const { setting, extensions, host, job } = facts;
+	const { setting, extensions, host } = facts;
 	const { options, cwd, workspace } = setting;
 	for (const extension of extensions) extension.unchecked &&= redact(extension.unchecked);
 	const checked = checkSetUp(facts);
-	// What this pi lacks stays a fault, however long ago it went.
-	const isOld = ({ code, change, severity }: Fault): boolean => {
-		return (
-			!!options.since &&
-			severity !== "error" &&
-			!!CODES[code].isDated &&
-			!!change?.version &&
-			lte(change.version, options.since)
-		);
-	};
-	// Someone who names a path wants to know about its code, not about contracts that it could have.
-	const isNamed = (extension?: Examined): boolean => job.configured === "none" || extension?.scope === "path";
-	const faults = checked.faults.filter(
-		([extension, fault]) => !isOld(fault) && (fault.code !== "uncontracted" || !isNamed(extension)),
-	);
+	const faults = checked.faults.filter((charged) => isWanted(facts, charged));
 	const reports = extensions.map((extension) => reportOn(extension, faultsOf(faults, extension), cwd));
 	const findings = toFindings(faults, extensions, cwd, (file) => workspace.disk.size(file));
-	const isSeriousEnough = (fault: Fault): boolean =>
-		isError(fault) || (options.failOn === "warning" && fault.severity === "warning");
-	const mustWork = (extension: Examined | undefined): boolean =>
-		!!options.strict || !extension || failureModeOf(extension) !== "degrade";
-	const fails = faults.some(([extension, fault]) => isSeriousEnough(fault) && mustWork(extension));
+	const fails = faults.some((charged) => failsTheCheck(options, charged));
 	const unchecked = extensions.filter(
 		(extension, index) => extension.unchecked && reports[index]?.verdict !== "broken",
 	);
@@ -81,6 +64,21 @@ export function judge(facts: Facts): Outcome {
 		([extension, fault]): Charged => [extension, { ...fault, message: redact(fault.message) }],
 	);
 	return { facts, faults: redacted, report: withoutSecrets(report) };
+}
+
+function isWanted({ setting, job }: Facts, [extension, fault]: Charged): boolean {
+	// Someone who names a path wants to know about its code, not about contracts that it could have.
+	if (fault.code === "uncontracted") return job.configured !== "none" && extension?.scope !== "path";
+	const { since } = setting.options;
+	// What this pi lacks stays a fault, however long ago it went.
+	const date = !isError(fault) && CODES[fault.code].isDated ? fault.change?.version : undefined;
+	return !(since && date && lte(date, since));
+}
+
+function failsTheCheck({ failOn, strict }: CheckOptions, [extension, fault]: Charged): boolean {
+	const isSeriousEnough = isError(fault) || (failOn === "warning" && fault.severity === "warning");
+	const mustWork = !!strict || !extension || failureModeOf(extension) !== "degrade";
+	return isSeriousEnough && mustWork;
 }
 
 function verdictOn({ unchecked, loads }: Examined, serious: Fault[]): Verdict {

@@ -79,7 +79,7 @@ export class Past {
 	}
 
 	private dates(type: string, name: string): Omit<Story, "replacements"> {
-		const { history, version: current, changelog } = this.target;
+		const { history, version: current } = this.target;
 		const spans = lifetimeOf(history, type, name);
 		const before = spans.filter(([first]) => first <= this.index).sort((a, b) => b[1] - a[1])[0];
 		const after = spans.filter(([first]) => first > this.index).sort((a, b) => a[0] - b[0])[0];
@@ -88,23 +88,30 @@ export class Past {
 		// A name that comes back later is one to upgrade for.
 		if (after && (!before || before[1] < this.index))
 			return { status: "too-new", version: history.releases[after[0]]?.version, member: after[2] };
-		const lastSeen = history.releases[Math.min(before?.[1] ?? 0, this.index)]?.version ?? current;
 		const goneBy = before && before[1] < this.index ? (history.releases[before[1] + 1]?.version ?? current) : current;
-		// Inside the gap where it went, even a bare mention is about this name.
-		const isAbout = (entry: ChangelogEntry): boolean => {
-			const inGap = !!before && compare(entry.version, lastSeen) >= 0 && compare(entry.version, goneBy) <= 0;
-			return entry.subjects.some((subject) =>
-				inGap ? lastName(subject) === name || subject === name : !before && denotes(subject, type, name),
-			);
-		};
-		const entry = changelog.findLast(
-			(candidate) => candidate.kind !== "changed" && candidate.kind !== "deprecated" && isAbout(candidate),
-		);
+		const entry = this.entryOnRemoval(type, name, before, goneBy);
 		const isDated = !!curated?.version && compare(curated.version, current) <= 0;
 		if (!before && !entry && !isDated) return { status: "unknown", successor: curated };
 		const version =
 			[entry?.version, successor?.version].find((known) => known && compare(known, current) <= 0) ?? goneBy;
 		return { status: "removed", version, member: before?.[2], entry, successor };
+	}
+
+	/** `before` is the last span in which pi had the name, if it ever did. */
+	private entryOnRemoval(
+		type: string,
+		name: string,
+		before: Span | undefined,
+		goneBy: string,
+	): ChangelogEntry | undefined {
+		const { history, version, changelog } = this.target;
+		const removals = changelog.filter(({ kind }) => kind !== "changed" && kind !== "deprecated");
+		if (!before) return removals.findLast(({ subjects }) => subjects.some((subject) => denotes(subject, type, name)));
+		// Inside the gap where it went, even a bare mention is about this name.
+		const lastSeen = history.releases[Math.min(before[1], this.index)]?.version ?? version;
+		return removals
+			.filter(({ subjects }) => subjects.some((subject) => lastName(subject) === name || subject === name))
+			.findLast((entry) => compare(entry.version, lastSeen) >= 0 && compare(entry.version, goneBy) <= 0);
 	}
 
 	/** Follows advice forward: a replacement that has gone too gives way to its own. */

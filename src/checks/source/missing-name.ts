@@ -1,30 +1,19 @@
 // An export, method or property that this pi lacks: gone, too new, or never there.
 
 import type { Fault, Severity } from "../../model/finding.ts";
-import { handleOf, isAlwaysThere, isModule } from "../../model/handles.ts";
-import type { Shape } from "../../model/shapes.ts";
+import { isModule } from "../../model/handles.ts";
 import type { Access } from "../../model/summary.ts";
-import { isGuessed, memberOf, type Surface } from "../../model/surface.ts";
 import { absenceOf, adviceFor } from "../../pi/absence-advice.ts";
-import { isEssential } from "../../pi/essentials.ts";
 import { displayName, type Story } from "../../pi/past.ts";
 import { lastName } from "../../util/text.ts";
 import { type Harm, harmOf, type Loss } from "./harm.ts";
-import { severityBy } from "./input.ts";
+import { hasReasonToDoubt, isKnownInFull, losesItsJob, type Missing, severityOf } from "./missing-severity.ts";
 import { Fate, type Reading } from "./reading.ts";
 
 /** What JavaScript's own values have. Through a generic helper, one of them may stand where pi's object does elsewhere. */
 const COMMON_NAMES = new Set(
 	[String, Array, Map, Set, RegExp].flatMap(({ prototype }) => Object.getOwnPropertyNames(prototype)),
 );
-
-interface Missing {
-	access: Access;
-	owner: string;
-	story: Story;
-	/** The extension also uses the successor, so it is written for both kinds of pi. */
-	usesReplacement: boolean;
-}
 
 export function* missingName(reading: Reading): Iterable<Fault> {
 	const { summary } = reading;
@@ -46,12 +35,6 @@ export function* missingName(reading: Reading): Iterable<Fault> {
 
 function isUsed(reading: Reading, name: string): boolean {
 	return reading.summary.accesses.some((access) => access.name === name && !reading.lacks(access));
-}
-
-/** Types whose members were seen at run time. Plain data and components often carry more than their types declare. */
-function isKnownInFull(surface: Surface, type: string): boolean {
-	const isClass = `typeof ${type}` in surface && !memberOf(surface, type, "render");
-	return isClass || isAlwaysThere(type) || type.startsWith("typeof ") || type === "Type" || type === "Value";
 }
 
 /** A value that may be pi's or something else is doubt where some release has the name, and nothing where none has. */
@@ -87,63 +70,6 @@ function* judgeRead(reading: Reading, missing: Missing): Iterable<Fault> {
 	if (harm.loss !== "throws") return yield fault;
 	const isAtLoad = harm.route !== undefined && reading.isOnlyAtLoad(harm.route);
 	yield { ...fault, thrownAt: reading.locationOf(harm.site), ...(isAtLoad && { throwsAtLoad: true }) };
-}
-
-function hasReasonToDoubt({ summary, target }: Reading, { access, owner, story }: Missing): boolean {
-	const isTestedOutOfSight = summary.lostTests.some(
-		(name) => name === access.name || story.replacements.includes(name),
-	);
-	const mayBeAdded = story.status === "unknown" && !!access.absence?.isLent;
-	return access.absence?.receiver !== "pi" || mayBeAdded || isTestedOutOfSight || isGuessed(target.surface, owner);
-}
-
-/** Whoever tests for a name that no pi has is writing for another host too. */
-function isForAFork({ summary }: Reading, { access, story }: Missing, fate: Fate): boolean {
-	const isTested = ({ name, absence }: Access): boolean =>
-		name === access.name && !!absence?.outcomes.some(({ effect }) => effect === "tested");
-	return story.status === "unknown" && (fate === Fate.Elsewhere || summary.accesses.some(isTested));
-}
-
-function severityOf(reading: Reading, missing: Missing, { loss, fate }: Harm): Severity | undefined {
-	const { access, owner, story, usesReplacement } = missing;
-	const { status, member } = story;
-	if (fate === Fate.Unreached) return isModule(owner) && status === "removed" ? "note" : undefined;
-	if (loss === "throws") {
-		const isUndecided = fate === Fate.Doubtful || fate === Fate.Elsewhere;
-		if (isForAFork(reading, missing, fate)) return fate === Fate.Certain ? "warning" : "note";
-		return usesReplacement && isUndecided ? "note" : severityBy(fate);
-	}
-	if (status === "unknown")
-		return loss === "leaks" && isModule(owner) && fate > Fate.Avoided
-			? "warning"
-			: loss === "skips" && access.form.endsWith("call")
-				? "note"
-				: undefined;
-	// Code that reads an optional field copes with its absence.
-	if (status === "too-new" && member?.optional) return undefined;
-	if (fate === Fate.Avoided) return "note";
-	if (losesItsJob(reading, missing)) return usesReplacement ? "note" : severityBy(fate);
-	if (loss === "none") return "note";
-	if (loss === "skips" || loss === "defaults") {
-		// A test or a default for something too new is a deliberate choice. A bare `?.()` may be a lost feature.
-		const isDeliberate =
-			status === "too-new" ? loss === "defaults" || access.form !== "optional-call" : usesReplacement;
-		return isDeliberate ? "note" : "warning";
-	}
-	if (member?.optional && usesReplacement) return "note";
-	if (loss === "gives-up") return handleOf(owner) ? severityBy(fate) : "warning";
-	// An optional field of plain data could always be undefined.
-	const isRelied = status === "removed" && (!member?.optional || isKnownInFull(reading.target.surface, owner));
-	return loss === "leaks" && (isModule(owner) || isRelied) ? severityBy(fate) : "warning";
-}
-
-/** A provider that hands the whole context on to pi loses only what it wanted the field for. */
-function losesItsJob(reading: Reading, { access, owner }: Missing): boolean {
-	const isTheContext = ({ paths = [] }: Shape): boolean => reading.typesOf(paths).includes(owner);
-	return (
-		isEssential(owner, access.name) &&
-		!reading.summary.calls.some(({ args }) => args.some(({ shapes }) => shapes.some(isTheContext)))
-	);
 }
 
 const OUTCOMES: Record<Loss, string> = {
