@@ -70,6 +70,7 @@ function inCall(reading: Reading, { site, callee, args, hasSpread }: Call): Mism
 
 /** One of pi's objects that this parameter took on another release, and that lacks what it needs now. */
 function ofAnotherRelease(reading: Reading, place: Place, shapes: Shape[], sites: SiteId[]): Mismatch[] {
+	if (!shapes.some(({ paths }) => paths)) return [];
 	const { surface, history } = reading.target;
 	const member = memberOf(surface, place.type, place.step);
 	const given = reading.typesOf(shapes.flatMap(({ paths = [] }) => paths));

@@ -10,6 +10,7 @@ import { releaseIndex, surfaceAt } from "../../pi/history.ts";
 import { cached, type Workspace } from "../../platform/cached.ts";
 import type { Disk } from "../../platform/disk.ts";
 import { ownFile } from "../../platform/self.ts";
+import { bisect } from "../../util/lists.ts";
 import { splitSections } from "../changelog/sections.ts";
 import { codeDigest, hasTypeFiles } from "./install.ts";
 
@@ -79,9 +80,12 @@ function withGuesses(surface: Surface, seen: string[]): Surface {
 export function targetOf({ version, surface, newEntries }: Install): Target {
 	const history = shippedHistory();
 	const isReparsed = (entry: ChangelogEntry): boolean => newEntries.some((other) => other.version === entry.version);
-	const changelog = [...history.changelog.filter((entry) => !isReparsed(entry)), ...newEntries]
-		.filter((entry) => compare(entry.version, version) <= 0)
-		.sort((a, b) => compare(a.version, b.version));
+	const entries = [...history.changelog.filter((entry) => !isReparsed(entry)), ...newEntries];
+	if (newEntries.length > 0) entries.sort((a, b) => compare(a.version, b.version));
+	const changelog = entries.slice(
+		0,
+		bisect(entries, (entry) => compare(entry.version, version) <= 0),
+	);
 	return { version, surface: surface ?? surfaceAt(history, releaseIndex(history, version)), changelog, history };
 }
 
