@@ -297,7 +297,7 @@ const CASES = [
 		"getAllTools",
 	],
 	[
-		"error wrong-result confirm",
+		"error wrong-result await",
 		(wait) => inCommand(`if (!${wait}ctx.ui.confirm("a", "b")) return; remove()`),
 		"",
 		"await ",

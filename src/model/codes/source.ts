@@ -28,6 +28,8 @@ export const SOURCE_CODES = {
 	"wrong-moment": { title: "Call at a moment when it cannot work", isAboutCode: true, isGeneral: true },
 	"child-process": { title: "Child process whose start can fail", isAboutCode: true },
 	"console-output": { title: "Console output in the terminal interface", isAboutCode: true },
+	"raw-key": { title: "Key that is told by its bytes", isAboutCode: true },
+	"registers-once": { title: "Factory that works only for the first session", isAboutCode: true },
 	"needs-terminal": { title: "Screen that exists only in a terminal", isAboutCode: true },
 	"pi-files": { title: "Reliance on pi's own files", isAboutCode: true },
 	"fixed-agent-folder": { title: "Hard-coded agent folder", isAboutCode: true },

@@ -91,16 +91,6 @@ export const MISUSE_RULES: Rule[] = [
 		match: changedToolCopies,
 	},
 	{
-		code: "wrong-result",
-		symbol: "confirm",
-		severity: "error",
-		message: "ctx.ui.confirm gives a promise, which counts as yes whatever the user answers.",
-		advice: "Await it.",
-		match: where(calls("ExtensionUIContext.confirm"), ({ node: { parent } }) =>
-			parent?.type === "UnaryExpression" ? parent.operator === "!" : parent?.type === "IfStatement",
-		),
-	},
-	{
 		code: "drops-tools",
 		symbol: "setActiveTools",
 		severity: "warning",
