@@ -19,7 +19,7 @@ import {
 import { bindingOf, resolved } from "../../analysis/syntax/scopes.ts";
 import type { Matcher, Rule, Usage, Worded } from "../../analysis/usage.ts";
 import { parameter, RESULT } from "../../model/surface.ts";
-import { lastName } from "../../util/text.ts";
+import { count, lastName } from "../../util/text.ts";
 import { at, throwsIfAbsent } from "./matchers.ts";
 
 /** The callbacks that draw. The surface lists no parameter of an unknown type, and these end with one that it lists. */
@@ -88,7 +88,7 @@ function callbacksAs({ flow, meetings, callers }: Usage, type: RegExp): Callback
 function neverPassed(usage: Usage, type: RegExp): Worded[] {
 	return callbacksAs(usage, type).flatMap(({ fn, symbol, passed }) => {
 		const surplus = parametersOf(fn).slice(passed.length);
-		const message = `pi gives this ${symbol} callback ${passed.length} of its arguments. This one is undefined, and using it throws.`;
+		const message = `pi passes ${count(passed.length, "argument")} to this ${symbol} callback, so this one is undefined. Using it throws.`;
 		return throwing(
 			usage,
 			surplus.filter(({ type }) => type === "Identifier" || type === "ObjectPattern"),
