@@ -46,7 +46,7 @@ export type Mishap =
 	/** `stack` leads to where the component came from. */
 	| { kind: "too-wide"; width: number; columns: number; endsPi: boolean; stack?: string }
 	/** It used the console while the TUI was drawing. */
-	| { kind: "printed"; stack?: string }
+	| { kind: "printed"; isComplaint: boolean; stack?: string }
 	| { kind: "request-lost"; lost: ("system prompt" | "tools")[]; isReplaced: boolean }
 	/** Without a handle, its session_shutdown handler never returns. */
 	| { kind: "never-exits"; handle?: Handle };

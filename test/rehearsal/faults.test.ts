@@ -30,7 +30,7 @@ test("it reports programming errors at their line, with their steps, and passes 
 		),
 		"handler.ts": extension('pi.on("tool_result", () => {\n throw new Error("no disk"); });'),
 		"payload.ts": extension('pi.on("before_provider_request", ({ payload }) => ({ ...payload, tools: [] }));'),
-		"printer.ts": extension('pi.on("turn_end", () => {\n console.warn("a"); });'),
+		"printer.ts": extension('pi.on("turn_end", () => {\n console.log("a"); });'),
 		"provider.ts": extension(
 			`pi.registerProvider("p", { baseUrl: "http://127.0.0.1:0", apiKey: "x", api: "p", models: [${JSON.stringify(MODEL)}], streamSimple: () => missing() });`,
 		),
@@ -61,7 +61,7 @@ test("it reports programming errors at their line, with their steps, and passes 
 				'pi.registerCommand("loop", { handler: async (_, ctx) => { while (await ctx.ui.select("Again?", ["a", "b"])); } });',
 				'pi.registerMessageRenderer("mine", ({ details }) => details.component);',
 				'pi.on("before_agent_start", ({ systemPrompt }) => ({ systemPrompt: systemPrompt + " Be brief." }));',
-				'pi.on("turn_end", (_, ctx) => { if (!ctx.hasUI) console.log("a"); });',
+				'pi.on("turn_end", (_, ctx) => { if (!ctx.hasUI) console.log("a"); else console.error("no key"); });',
 				'pi.on("session_start", () => pi.registerCommand(["la", "te"].join(""), { handler: async () => {} }));',
 			].join("\n"),
 		),

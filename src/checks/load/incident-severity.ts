@@ -20,7 +20,9 @@ export function severityOf(incident: Incident): Severity | undefined {
 			return incident.endsPi && incident.width > USUAL_COLUMNS ? "error" : "warning";
 		case "request-lost":
 			return incident.isReplaced ? "warning" : "error";
+		// An error or a warning is most often about what the rehearsal withholds.
 		case "printed":
+			return incident.isComplaint ? "note" : "warning";
 		case "never-exits":
 			return "warning";
 	}

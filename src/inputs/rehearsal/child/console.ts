@@ -12,7 +12,7 @@ export function watchConsole(witness: Witness): void {
 			// A factory has no owner here, and the screen is given up at shutdown.
 			const isOnScreen = culprit?.capability && culprit.capability !== "event:session_shutdown";
 			if (isOnScreen && witness.entryIn(stack, culprit.path) === culprit.path)
-				witness.report(culprit, { kind: "printed", stack });
+				witness.report(culprit, { kind: "printed", isComplaint: method === "warn" || method === "error", stack });
 			print.apply(console, args);
 		};
 	}
