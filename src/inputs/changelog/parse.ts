@@ -1,11 +1,14 @@
 // Reads the API changes in one release's section of pi's changelog.
+import { createRequire } from "node:module";
 import type { ListItem, Nodes } from "mdast";
-import remarkParse from "remark-parse";
 import { unified } from "unified";
 import type { ChangelogEntry } from "../../model/surface.ts";
 import { shorten } from "../../util/text.ts";
 import { readBullet } from "./bullet.ts";
 import type { Section } from "./sections.ts";
+
+// In the bundle, a default import of an ES module would give the whole module.
+const { default: remarkParse }: typeof import("remark-parse") = createRequire(import.meta.url)("remark-parse");
 
 const markdown = unified().use(remarkParse);
 
