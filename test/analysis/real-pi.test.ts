@@ -64,7 +64,7 @@ for (const [where, pattern] of [
 test("a later release of a fork is judged by its own surface, changelog and folders", async () => {
 	const sandbox = new Sandbox({
 		".senpi/extensions/old.ts": extension(
-			'pi.on("session_start", () => pi.setSessionName("a")); pi.on("turn_start", () => pi.getFlag("f"));',
+			'pi.on("session_start", () => pi.setSessionName("a")); pi.registerFlag("f", { type: "boolean" }); pi.on("turn_start", () => pi.getFlag("f"));',
 			'import { Text } from "@mariozechner/pi-tui"; new Text();',
 		),
 		"~/.senpi/agent/extensions/mine.ts": extension('pi.on("tool_call", () => pi.setSessionTitle("a"));'),
