@@ -2,7 +2,6 @@
 import { mkdtempSync } from "node:fs";
 import { join } from "node:path";
 import { filesOf } from "../inputs/host/describe.ts";
-import { lendCompiledCode } from "../inputs/probe/compiled.ts";
 import { ownEnvironment, type Surroundings, scratchSurroundings } from "../inputs/probe/environment.ts";
 import { Probe } from "../inputs/probe/probe.ts";
 import type { Host } from "../model/host.ts";
@@ -59,7 +58,7 @@ export function withProbers<T>(
 			};
 			const confine = async (readable: string[]): Promise<string | undefined> => {
 				const code = [...readable, ownFile(SERVED_PI_AI)];
-				lendCompiledCode(code, surroundings.env.TMPDIR as string);
+				(await import("../inputs/probe/compiled.ts")).lendCompiledCode(code, surroundings.env.TMPDIR as string);
 				const { missingSandbox, openSandbox } = await import("../platform/sandbox.ts");
 				const missing = await missingSandbox();
 				if (missing) return missing;

@@ -1,5 +1,4 @@
 // Results kept in the user's cache folder. A damaged, unwritable or contested cache only costs time.
-import { createHash } from "node:crypto";
 import { mkdirSync, readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, isAbsolute, join } from "node:path";
@@ -8,6 +7,8 @@ import { NAME, ownFile } from "./self.ts";
 import { areCurrent, type Stamps, settledBefore, stampOf } from "./stamps.ts";
 
 export function digest(contents: string | Uint8Array): string {
+	// It is slow to load, and the probe can start without it.
+	const { createHash } = process.getBuiltinModule("node:crypto");
 	return createHash("sha256").update(contents).digest("hex").slice(0, 32);
 }
 
@@ -40,17 +41,16 @@ const OWN_BUILD = ["package.json", "dist/platform/cache.js", "data/history.json"
 
 /** One kept result. It holds until a file that it rests on changes. */
 export class CacheEntry<T> {
-	private readonly file: string;
-	private readonly enabled: boolean;
+	/** Absent where the cache is off. */
+	private readonly file?: string;
 	private readonly openedAt = Date.now();
 
 	constructor(key: unknown[], enabled: boolean) {
-		this.file = join(cacheFolder(), "results", digest(JSON.stringify([OWN_BUILD, process.version, key])));
-		this.enabled = enabled;
+		if (enabled) this.file = join(cacheFolder(), "results", digest(JSON.stringify([OWN_BUILD, process.version, key])));
 	}
 
 	read(): Stamped<T> | undefined {
-		if (!this.enabled) return undefined;
+		if (!this.file) return undefined;
 		try {
 			const [checksum, body = ""] = readFileSync(this.file, "utf8").split("\n");
 			const kept: Stamped<T> | undefined = checksum === digest(body) ? JSON.parse(body) : undefined;
@@ -62,7 +62,7 @@ export class CacheEntry<T> {
 
 	/** Keeps nothing where a file changed while the result was being made. */
 	write(result: Stamped<T>): void {
-		if (!this.enabled || !settledBefore(result.stamps, this.openedAt)) return;
+		if (!this.file || !settledBefore(result.stamps, this.openedAt)) return;
 		try {
 			const body = JSON.stringify(result);
 			makePrivateFolder(dirname(this.file));

@@ -1,5 +1,4 @@
 // Reading and writing files.
-import { randomBytes } from "node:crypto";
 import {
 	chmodSync,
 	existsSync,
@@ -20,7 +19,7 @@ export function readText(path: string): string {
 export function writeAtomically(path: string, contents: string | Uint8Array, newFileMode = 0o666): void {
 	const exists = existsSync(path);
 	const target = exists ? realpathSync(path) : path;
-	const staging = `${target}.${randomBytes(6).toString("hex")}.tmp`;
+	const staging = `${target}.${crypto.randomUUID()}.tmp`;
 	try {
 		writeFileSync(staging, contents, { mode: newFileMode, flag: "wx" });
 		if (exists) chmodSync(staging, statSync(target).mode);

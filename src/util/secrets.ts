@@ -1,4 +1,5 @@
 // Keeps secrets out of all that the doctor prints, stores or sends.
+import { remember } from "./lists.ts";
 import { escapeRegExp } from "./text.ts";
 
 const REMOVED = "[redacted]";
@@ -58,9 +59,13 @@ export function redact(text: string): string {
 
 /** A copy of a report, or of a part of one, with every field redacted that can quote foreign text. */
 export function withoutSecrets<T extends object>(data: T): T {
-	return JSON.parse(JSON.stringify(data), (field, value) =>
-		typeof value === "string" && QUOTING_FIELDS.includes(field) ? redact(value) : value,
-	);
+	// Findings of one kind share their words.
+	const redacted = new Map<string, string>();
+	const replacer = (field: string, value: unknown): unknown =>
+		typeof value === "string" && QUOTING_FIELDS.includes(field)
+			? remember(redacted, value, () => redact(value))
+			: value;
+	return JSON.parse(JSON.stringify(data, replacer));
 }
 
 /** Hides the secrets and keeps every column, so that the text can be cut afterwards. Half a secret looks like none. */

@@ -1,6 +1,5 @@
 // The probe's process: started as like pi's own as can be, and ended with nothing left behind.
 import { type ChildProcess, spawn } from "node:child_process";
-import { randomUUID } from "node:crypto";
 import { closeSync, openSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { isatty } from "node:tty";
@@ -12,6 +11,8 @@ import { ownFile } from "../../platform/self.ts";
 import type { Surroundings } from "./environment.ts";
 import { LEAVE_SECONDS, LIFELINE, type Lifeline, type Terminal } from "./protocol.ts";
 
+let started = 0;
+
 export class ProbeProcess {
 	readonly child: ChildProcess;
 	/** Resolves when nothing of it is left. */
@@ -21,7 +22,7 @@ export class ProbeProcess {
 	private readonly groups: number[] = [];
 
 	constructor(host: Host, surroundings: Surroundings, scratch: string) {
-		this.lifeline = join(scratch, `lifeline-${randomUUID()}.json`);
+		this.lifeline = join(scratch, `lifeline-${++started}.json`);
 		this.isConfined = !!surroundings.confine;
 		this.child = start(host, surroundings, scratch, this.lifeline);
 		this.gone = new Promise((resolve) => this.child.on("exit", resolve).on("error", resolve)).then(() => this.kill());
@@ -53,7 +54,7 @@ export class ProbeProcess {
 function start(host: Host, surroundings: Surroundings, scratch: string, lifeline: string): ChildProcess {
 	const { cwd, env, confine, sharesTerminal } = surroundings;
 	const [program, ...script] = directCommand(host);
-	const [args, extraEnv] = host.script ? [[ownFile("dist/cli/probe.js"), ...script]] : asExtension(host, scratch, env);
+	const [args, extraEnv] = host.script ? [[ownFile("dist/cli/probe.mjs"), ...script]] : asExtension(host, scratch, env);
 	// A group of its own is a session of its own, in which a password prompt cannot open /dev/tty.
 	const detached = OWN_GROUP.detached && !(sharesTerminal && hasControllingTerminal());
 	const contents: Lifeline = {
