@@ -9,8 +9,14 @@ import type { MakeProber, Prober } from "./probers.ts";
 import { canRun, type Setting } from "./setting.ts";
 import { excuseSurroundings, readableFor, uninstalledOf } from "./surroundings.ts";
 
-export function loadWith({ options }: Setting, { cwd, scratch, current }: Prober, paths: string[]): Promise<Load[]> {
-	return loadInProbe({ paths, cwd, scratch, seconds: options.timeout ?? DEFAULT_TIMEOUT }, current);
+export function loadWith(
+	{ options }: Setting,
+	{ cwd, scratch, current, vacated }: Prober,
+	paths: string[],
+): Promise<Load[]> {
+	return loadInProbe({ paths, cwd, scratch, seconds: options.timeout ?? DEFAULT_TIMEOUT }, () =>
+		vacated().then(current),
+	);
 }
 
 export function assignLoads(extensions: Examined[], loads: Load[]): void {
@@ -33,6 +39,7 @@ export async function loadIsolated(
 	const known = job.loads ?? [];
 	const unknown = loaded.flatMap(enabledPaths).filter((path) => !known.some((load) => load.path === path));
 	assignLoads(loaded, [...known, ...(await loadWith(setting, loader, unknown))]);
+	await loader.vacated();
 
 	if (!job.notExcused && installed && installed.version !== host.version && canRun(installed))
 		await excuseSharedFailures(setting, own, installed, prober);
@@ -57,6 +64,7 @@ async function excuseSharedFailures(
 	const loader = prober(installed, true, true);
 	await loader.confine(readableFor(extensions));
 	const loads = await loadWith(setting, loader, failed);
+	await loader.vacated();
 	const control = new Map(loads.map(({ path, failure }) => [path, failure?.message]));
 	for (const extension of extensions) {
 		extension.failsAnyway = failuresOf(extension).some(({ path, failure }) => control.get(path) === failure?.message);

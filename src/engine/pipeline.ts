@@ -6,15 +6,24 @@ import { withProbers } from "./probers.ts";
 import type { Setting } from "./setting.ts";
 import type { Outcome } from "./verdict.ts";
 
-export async function factsOf(setting: Setting, given: Job = jobOf(setting)): Promise<Facts> {
-	const needsFetching = given.paths.some(isPackageSource);
-	const job = needsFetching ? await (await import("./fetch-sources.ts")).fetchSources(setting, given) : given;
-	return withProbers(setting, job, async (loader, prober) =>
-		(await import("./facts.ts")).collectFacts(setting, job, loader, prober),
-	);
+export function factsOf(setting: Setting, job?: Job): Promise<Facts> {
+	return withFacts(setting, job, (facts) => facts);
 }
 
-export async function outcomeOf(setting: Setting, job?: Job): Promise<Outcome> {
-	const [facts, { judge }] = await Promise.all([factsOf(setting, job), import("./verdict.ts")]);
-	return judge(facts);
+export function outcomeOf(setting: Setting, job?: Job): Promise<Outcome> {
+	return withFacts(setting, job, async (facts) => (await import("./verdict.ts")).judge(facts));
+}
+
+/** `use` runs while the probe is ending. */
+async function withFacts<T>(
+	setting: Setting,
+	given: Job = jobOf(setting),
+	use: (facts: Facts) => T | Promise<T>,
+): Promise<T> {
+	const needsFetching = given.paths.some(isPackageSource);
+	const job = needsFetching ? await (await import("./fetch-sources.ts")).fetchSources(setting, given) : given;
+	return withProbers(setting, job, async (loader, prober) => {
+		const [{ collectFacts }] = await Promise.all([import("./facts.ts"), import("./verdict.ts")]);
+		return use(await collectFacts(setting, job, loader, prober));
+	});
 }

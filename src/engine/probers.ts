@@ -14,6 +14,8 @@ import { canRun, type Setting } from "./setting.ts";
 export interface Prober {
 	/** The running probe, or a new one. */
 	current(): Probe;
+	/** Resolves when the extensions in the stopped probes have given up what they held. */
+	vacated(): Promise<unknown>;
 	/**
 	 * Starts an isolated prober's probes in the sandbox from now on, where they can read pi and `readable`.
 	 * Where there is no sandbox, it says why.
@@ -43,6 +45,8 @@ export function withProbers<T>(
 ): Promise<T> {
 	return withScratchFolder(async (scratch) => {
 		const started: Probe[] = [];
+		const vacated = (): Promise<unknown> =>
+			Promise.all(started.flatMap((probe) => (probe.isAlive ? [] : probe.close())));
 		const prober = (host: Host, isolated: boolean, runsCode: boolean): Prober => {
 			const folder = mkdtempSync(join(scratch, "probe-"));
 			const surroundings = isolated
@@ -70,7 +74,7 @@ export function withProbers<T>(
 				});
 				return undefined;
 			};
-			return { current, confine, cwd: surroundings.cwd, scratch: folder };
+			return { current, vacated, confine, cwd: surroundings.cwd, scratch: folder };
 		};
 		try {
 			const loader = job.runsCode && canRun(setting.host) ? prober(setting.host, job.isolated, true) : undefined;
@@ -79,6 +83,7 @@ export function withProbers<T>(
 			if (setting.workspace.useCache) trimResults();
 			return await work(loader, prober);
 		} finally {
+			await vacated();
 			for (const probe of started) probe.stop();
 		}
 	});

@@ -4,7 +4,8 @@ import type { Failure, Load } from "../../model/extension.ts";
 import { type Probe, ProbeEnded } from "./probe.ts";
 import type { LoadRequest } from "./protocol.ts";
 
-export async function loadInProbe(request: LoadRequest, nextProbe: () => Probe): Promise<Load[]> {
+/** The last probe is stopped, and may still be running its exit handlers. `nextProbe` must wait for that. */
+export async function loadInProbe(request: LoadRequest, nextProbe: () => Promise<Probe>): Promise<Load[]> {
 	const readers = new Set<string>();
 	const loads = await loadAll(request, nextProbe, readers);
 	// A question at the terminal gets an answer in pi and none here, so such an extension is judged as in print mode.
@@ -14,12 +15,12 @@ export async function loadInProbe(request: LoadRequest, nextProbe: () => Probe):
 }
 
 /** `readers` gains each extension that listens to the keyboard. */
-async function loadAll(request: LoadRequest, nextProbe: () => Probe, readers: Set<string>): Promise<Load[]> {
+async function loadAll(request: LoadRequest, nextProbe: () => Promise<Probe>, readers: Set<string>): Promise<Load[]> {
 	const loads = new Map<string, Load>();
 	// A failure outside the factory can be heard of before its load is.
 	const strays = new Map<string, Failure>();
 	for (let paths = request.paths; paths.length > 0; paths = paths.filter((path) => !loads.has(path))) {
-		const probe = nextProbe();
+		const probe = await nextProbe();
 		let current: { path: string; since: number } | undefined;
 		try {
 			await probe.ask("load", { ...request, paths }, (message) => {
@@ -44,7 +45,7 @@ async function loadAll(request: LoadRequest, nextProbe: () => Probe, readers: Se
 			load.failure ??= { kind, message };
 			loads.set(path, load);
 		} finally {
-			await probe.close();
+			probe.stop();
 		}
 	}
 	return [...loads.values()].map((load) => ({ ...load, failure: load.failure ?? strays.get(load.path) }));
