@@ -77,13 +77,18 @@ export class SourceChecker {
 		}
 	}
 
-	/** Analyses likely entries, one at a time, for as long as pi takes to list the real ones. */
+	/** Analyses likely entries for as long as pi takes to list the real ones. */
 	async workAhead(likely: () => string[], listing: Promise<unknown>): Promise<void> {
 		const listed = listing.then(() => true);
 		// The probe can start to load only when this thread has taken its list and answered.
 		this.whenFree = Promise.allSettled([listing]).then(() => setImmediate());
 		if (await Promise.race([listed, setImmediate(false)])) return;
-		for (const path of likely()) if (await Promise.race([listed, this.sourceAt(path).then(() => false)])) return;
+		const waiting = likely().values();
+		const work = async (): Promise<void> => {
+			for (const path of waiting) if (await Promise.race([listed, this.sourceAt(path).then(() => false)])) return;
+		};
+		// While one holds a long analysis back, the other goes on.
+		await Promise.all([work(), work()]);
 	}
 
 	/** As if the files in `texts` held those texts. */
