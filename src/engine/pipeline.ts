@@ -11,7 +11,8 @@ export function factsOf(setting: Setting, job?: Job): Promise<Facts> {
 }
 
 export function outcomeOf(setting: Setting, job?: Job): Promise<Outcome> {
-	return withFacts(setting, job, async (facts) => (await import("./verdict.ts")).judge(facts));
+	const verdict = import("./verdict.ts");
+	return withFacts(setting, job, async (facts) => (await verdict).judge(facts));
 }
 
 /** `use` runs while the probe is ending. */
@@ -22,8 +23,7 @@ async function withFacts<T>(
 ): Promise<T> {
 	const needsFetching = given.paths.some(isPackageSource);
 	const job = needsFetching ? await (await import("./fetch-sources.ts")).fetchSources(setting, given) : given;
-	return withProbers(setting, job, async (loader, prober) => {
-		const [{ collectFacts }] = await Promise.all([import("./facts.ts"), import("./verdict.ts")]);
-		return use(await collectFacts(setting, job, loader, prober));
-	});
+	return withProbers(setting, job, async (loader, prober) =>
+		use(await (await import("./facts.ts")).collectFacts(setting, job, loader, prober)),
+	);
 }

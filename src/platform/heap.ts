@@ -1,5 +1,4 @@
 // V8's defaults suit a program that runs long and keeps little. A check runs for seconds, and keeps whole syntax trees.
-import { createRequire } from "node:module";
 
 /** Bytes of source. A tree is forty times its text. */
 const LARGE = 300_000;
@@ -19,7 +18,6 @@ const FOR_LARGE_TREES = [
 	"--expose-gc",
 ];
 
-const load = createRequire(import.meta.url);
 let isOurs = false;
 let [everParsed, sinceLastDrop] = [0, 0];
 
@@ -30,7 +28,8 @@ export function claimHeap(): void {
 
 export function expectTree(sourceBytes: number): void {
 	const becomesLarge = everParsed <= LARGE && everParsed + sourceBytes > LARGE;
-	if (isOurs && becomesLarge) for (const flag of FOR_LARGE_TREES) load("node:v8").setFlagsFromString(flag);
+	if (isOurs && becomesLarge)
+		for (const flag of FOR_LARGE_TREES) process.getBuiltinModule("node:v8").setFlagsFromString(flag);
 	everParsed += sourceBytes;
 	sinceLastDrop += sourceBytes;
 }
@@ -39,5 +38,5 @@ export function expectTree(sourceBytes: number): void {
 export function dropTrees(): void {
 	if (!isOurs || sinceLastDrop < LARGE) return;
 	sinceLastDrop = 0;
-	load("node:vm").runInNewContext("gc")();
+	process.getBuiltinModule("node:vm").runInNewContext("gc")();
 }

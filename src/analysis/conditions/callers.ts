@@ -176,7 +176,8 @@ function isLeftAlone(call: Node): boolean {
 	return parent?.type === "ExpressionStatement" || (parent?.type === "UnaryExpression" && parent.operator === "void");
 }
 
-function nameOf(definition: Node): Node | undefined {
+/** The identifier that a function or class is declared under. */
+export function nameOf(definition: Node): Node | undefined {
 	if (definition.type === "FunctionDeclaration" || definition.type === "ClassDeclaration")
 		return definition.id ?? undefined;
 	const { parent } = wrapped(definition);

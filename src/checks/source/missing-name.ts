@@ -27,14 +27,10 @@ export function* missingName(reading: Reading): Iterable<Fault> {
 			story.status !== "unknown" || owners.every((type) => isKnownInFull(reading.target.surface, type));
 		if (!isWorthJudging || reading.routeOf(access.site) === undefined || !isPis(reading, access, owner, story))
 			continue;
-		const usesReplacement = story.replacements.some((replacement) => isUsed(reading, lastName(replacement)));
+		const usesReplacement = story.replacements.some((replacement) => reading.usesLive(lastName(replacement)));
 		const missing = { access, owner, story, usesReplacement };
 		yield* access.form === "write" ? judgeWrite(reading, missing) : judgeRead(reading, missing);
 	}
-}
-
-function isUsed(reading: Reading, name: string): boolean {
-	return reading.summary.accesses.some((access) => access.name === name && !reading.lacks(access));
 }
 
 /** A value that may be pi's or something else is doubt where some release has the name, and nothing where none has. */

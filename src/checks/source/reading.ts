@@ -110,6 +110,11 @@ export class Reading implements World {
 		return this.foundLacking;
 	}
 
+	/** Whether the code reads this name from anything that has it on this pi. */
+	usesLive(name: string): boolean {
+		return this.summary.accesses.some((access) => access.name === name && !this.lacks(access));
+	}
+
 	/** Whether none of the receiver's types has the name on this pi. */
 	lacks({ name, receivers }: Pick<Access, "name" | "receivers">): boolean {
 		const { surface } = this.target;

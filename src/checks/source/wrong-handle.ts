@@ -9,7 +9,7 @@ const OWNERS = ["ExtensionAPI", "ExtensionContext", "ExtensionUIContext", "Sessi
 
 /** A test for such a member looks like care for other hosts, and fails on every pi. */
 export function* wrongHandle(reading: Reading): Iterable<Fault> {
-	const { summary, target, past } = reading;
+	const { target, past } = reading;
 	const isOffered = (type: string, name: string): boolean => {
 		const member = memberOf(target.surface, type, name);
 		return !!member && !member.internal;
@@ -20,8 +20,7 @@ export function* wrongHandle(reading: Reading): Iterable<Fault> {
 		const types = reading.typesOf(access.receivers);
 		const owner = OWNERS.find((type) => isOffered(type, name));
 		if (!owner || !types.every((type) => handleOf(type) && past.storyOf(type, name).status === "unknown")) continue;
-		const isAlsoAskedRightly = summary.accesses.some((other) => other.name === name && !reading.lacks(other));
-		if (isAlsoAskedRightly || reading.fateOf(site) < Fate.Swallowed || access.absence?.receiver !== "pi") continue;
+		if (reading.usesLive(name) || reading.fateOf(site) < Fate.Swallowed || access.absence?.receiver !== "pi") continue;
 		// With a fallback, the job is done.
 		if (access.absence.outcomes.some(({ effect }) => effect === "replaced")) continue;
 		const advice = `Use ${handleOf(owner)}.${name}.`;

@@ -1,5 +1,6 @@
 // The pieces that rules are built from.
 
+import { nameOf } from "../../analysis/conditions/callers.ts";
 import { hasFields } from "../../analysis/flow/flow.ts";
 import type { TypePattern } from "../../analysis/flow/meetings.ts";
 import { textOfString } from "../../analysis/flow/wiring/pi.ts";
@@ -108,10 +109,15 @@ export function throwsIfAbsent(matcher: Matcher, value?: null): Matcher {
 
 /** The uses of a function's name in its own file, or the function itself where it has none. This costs no search. */
 export function mentionsOf(fn: Fn): Node[] {
-	const { parent } = wrapped(fn);
-	const name =
-		fn.type === "FunctionDeclaration" ? fn.id : parent?.type === "VariableDeclarator" ? parent.id : undefined;
-	return bindingOf(name)?.references ?? [fn];
+	return bindingOf(nameOf(fn))?.references ?? [fn];
+}
+
+/** Each variable and member of this name, in every file. */
+export function namesakesOf({ flow }: Usage, name: string): Node[] {
+	return flow.program.files.flatMap(({ variables, members }): Node[] => [
+		...(variables.get(name) ?? []),
+		...(members.get(name) ?? []),
+	]);
 }
 
 /** Whether it is the function in `new Promise(…)`. */

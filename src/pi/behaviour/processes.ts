@@ -4,7 +4,7 @@ import { importedAs } from "../../analysis/syntax/imports.ts";
 import { type CallNode, callOf, keyOf, memberOn, stringValue, wrapped } from "../../analysis/syntax/nodes.ts";
 import { bindingOf, resolved } from "../../analysis/syntax/scopes.ts";
 import type { Matcher, Rule } from "../../analysis/usage.ts";
-import { at } from "./matchers.ts";
+import { at, namesakesOf } from "./matchers.ts";
 
 /** These come with pi, or with the system on which code asks for them. */
 const ALWAYS_THERE =
@@ -34,12 +34,8 @@ export const PROCESS_RULES: Rule[] = [
 
 /** The calls of Node's `spawn` that name their program, and use no shell. */
 function spawning(test: (program: string, call: CallNode) => boolean): Matcher {
-	return ({ flow }) => {
-		const callees = flow.program.files.flatMap(({ variables, members }): Node[] => [
-			...(variables.get("spawn") ?? []),
-			...(members.get("spawn") ?? []),
-		]);
-		const calls = callees
+	return (usage) => {
+		const calls = namesakesOf(usage, "spawn")
 			.filter((callee) => importedAs(callee)?.[0].endsWith("child_process"))
 			.flatMap((callee) => callOf(callee) ?? []);
 		return at(

@@ -19,6 +19,7 @@ import {
 import { bindingOf, globalName, resolved } from "../../analysis/syntax/scopes.ts";
 import type { Usage } from "../../analysis/usage.ts";
 import { remember } from "../../util/lists.ts";
+import { namesakesOf } from "./matchers.ts";
 
 const DEEPEST_HELPER = 3;
 
@@ -44,13 +45,9 @@ export class Shutdown {
 	}
 
 	globalCalls(name: string): CallNode[] {
-		const mentions = this.usage.flow.program.files.flatMap(({ variables, members }): Node[] => [
-			...(variables.get(name) ?? []),
-			...(members.get(name) ?? []),
-		]);
 		const isOfNode = (node: Node): boolean =>
 			globalName(node) === name || /^(node:)?timers$/.test(importedAs(node)?.[0] ?? "");
-		return mentions.flatMap((node) => (isOfNode(node) && callOf(node)) || []);
+		return namesakesOf(this.usage, name).flatMap((node) => (isOfNode(node) && callOf(node)) || []);
 	}
 
 	/** Whether something clears the timer in time. Clearing the previous one does not help: each session loads the extension anew. */

@@ -17,10 +17,10 @@ import {
 	wrapped,
 } from "../../analysis/syntax/nodes.ts";
 import { bindingOf, resolved } from "../../analysis/syntax/scopes.ts";
-import type { Matcher, Rule, Usage, Worded } from "../../analysis/usage.ts";
+import type { Match, Rule, Usage, Worded } from "../../analysis/usage.ts";
 import { parameter, RESULT } from "../../model/surface.ts";
 import { count, lastName } from "../../util/text.ts";
-import { at, throwsIfAbsent } from "./matchers.ts";
+import { at, calls, throwsIfAbsent, where } from "./matchers.ts";
 
 /** The callbacks that draw. The surface lists no parameter of an unknown type, and these end with one that it lists. */
 const DRAWS =
@@ -44,13 +44,7 @@ export const SIGNATURE_RULES: Rule[] = [
 		severity: "error",
 		message: "This gives a promise, and the code takes it for the answer without waiting for it.",
 		advice: "Put await before the call.",
-		match: ({ meetings }) =>
-			at(
-				meetings
-					.callsOf(ASYNCHRONOUS)
-					.map(({ node }) => node)
-					.filter(isTakenForItsAnswer),
-			),
+		match: where(calls(ASYNCHRONOUS), ({ node }) => isTakenForItsAnswer(node)),
 	},
 	{
 		code: "wrong-result",
@@ -76,12 +70,12 @@ function callbacksAs({ flow, meetings, callers }: Usage, type: RegExp): Callback
 		if (!isFunction(value.node) || flow.handovers.get(value.node)?.length !== 1 || mayBeReplaced(flow, value.node))
 			return [];
 		const positions = Array.from({ length: MOST_ARGUMENTS }, (_, index) => parameter(index));
-		const count = positions.findLastIndex((position) => flow.pi.has(as, position)) + 1;
+		const arity = positions.findLastIndex((position) => flow.pi.has(as, position)) + 1;
 		const passed = positions
-			.slice(0, count)
+			.slice(0, arity)
 			.map((position) => (flow.pi.has(as, position) ? flow.pi.step(as, position) : undefined));
 		const symbol = callers.eventOf(handover) ?? lastName(as.types[0] ?? "").replace(/\(.*/, "");
-		return count > 0 ? [{ fn: value.node, symbol, passed }] : [];
+		return arity > 0 ? [{ fn: value.node, symbol, passed }] : [];
 	});
 }
 
@@ -145,7 +139,7 @@ function isUsedAsAnswer(node: Node): boolean {
 }
 
 /** Other hosts take a plug-in as an object of hooks and tools. */
-function describesItself({ traced, meetings }: Usage): ReturnType<Matcher> {
+function describesItself({ traced, meetings }: Usage): Match[] {
 	if (meetings.calls.some(({ callee }) => callee.types.some((type) => type.startsWith("ExtensionAPI.")))) return [];
 	const results = [...traced.factories].filter(isFunction).flatMap(returnsOf);
 	const hasCode = (node: Node): boolean => node.type === "ObjectExpression" && descendants(node).some(isFunction);
