@@ -143,8 +143,9 @@ describe("filing", { concurrency: 2 }, () => {
 		);
 		const { stdout } = await print("--yes", { env: { DEPLOY_TOKEN: "plain-looking-words" } });
 		const [{ body }] = github.issues;
+		for (const markdown of [model.requests[0].text, body]) assert.match(markdown, /redacted\\\] at \\~\/x/);
+		assert.match(stdout, /\[redacted\] at ~\/x/);
 		for (const text of [model.requests[0].text, body, stdout]) {
-			assert.match(text, /redacted\\?\] at \\?~\/x/);
 			for (const secret of ["ghp_", "aB3aB3", "plain-looking-words", "hunter2", sandbox.home])
 				assert.ok(!text.includes(secret), `${secret} in ${text}`);
 		}
